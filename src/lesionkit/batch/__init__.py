@@ -1,0 +1,1 @@
+"""Many photos through an executor."""

@@ -1,0 +1,1 @@
+"""Stages that remove hair and noise from an array of pixels."""

@@ -1,0 +1,1 @@
+"""Stages that measure an outlined lesion."""

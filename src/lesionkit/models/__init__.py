@@ -1,0 +1,1 @@
+"""Run an ONNX model, read its card, and hold the bundled weights."""

@@ -1,0 +1,1 @@
+"""Bytes to an upright sRGB photo with its scale; masks in and out."""

@@ -1,0 +1,1 @@
+"""The results folder with its corrections, its exports and its report."""

@@ -1,0 +1,1 @@
+"""Stages that find a lesion in an array of pixels."""

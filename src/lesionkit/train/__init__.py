@@ -1,0 +1,1 @@
+"""Networks, losses, augmentation and the training loop. The only package that imports torch."""
