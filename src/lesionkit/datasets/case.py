@@ -1,0 +1,50 @@
+"""One photo of a data set, with whatever truth is known about it."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+Split = Literal["train", "validation", "test"]
+
+_ISIC_ID = re.compile(r"(ISIC_\d{7})(?:_downsampled)?", re.IGNORECASE)
+
+
+def public_id(name: str) -> str | None:
+    """The ISIC id that a file's stem stands for, spelled the same in every edition."""
+    match = _ISIC_ID.fullmatch(name)
+    return match[1].upper() if match else None
+
+
+def content_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Case:
+    """A photo and its truth. Whatever the data set does not say is None."""
+
+    id: str
+    image: Path
+    mask: Path | None = None
+    diagnosis: str | None = None
+    melanoma: bool | None = None
+    malignant: bool | None = None
+    split: Split | None = None
+    patient_id: str | None = None
+    lesion_id: str | None = None
+    mm_per_pixel: float | None = None
+    columns: dict[str, str] = field(default_factory=dict, hash=False)
+
+    @cached_property
+    def key(self) -> str:
+        """What a model's card lists. A clinic's file names may name patients, so those are hashed."""
+        return public_id(self.image.stem) or content_hash(self.image)
+
+    @property
+    def group(self) -> str:
+        """The cases that must stay on one side of a split, and are resampled together."""
+        return self.patient_id or self.lesion_id or public_id(self.id) or self.id
