@@ -1,0 +1,46 @@
+"""How many millimetres of skin one pixel covers, and how that is known."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lesionkit.errors import InputError
+
+SOURCES = ("given", "table", "dicom", "ruler", "camera")
+
+
+@dataclass(frozen=True)
+class Scale:
+    mm_per_pixel: float
+    source: str = "given"
+
+    def __post_init__(self) -> None:
+        _require_positive("The scale in mm per pixel", self.mm_per_pixel)
+        if self.source not in SOURCES:
+            raise InputError(f"A scale's source is one of {', '.join(SOURCES)}, not {self.source!r}.")
+
+    @classmethod
+    def from_ruler(cls, p: Sequence[float], q: Sequence[float], length_mm: float) -> "Scale":
+        """From two points of the photo that lie `length_mm` apart."""
+        length_px = math.dist(p, q)
+        _require_positive("The length on the ruler", length_mm)
+        _require_positive("The distance between the ruler's two points", length_px)
+        return cls(length_mm / length_px, "ruler")
+
+    @classmethod
+    def from_camera(
+        cls, focal_length_mm: float, distance_mm: float, sensor_width_mm: float, width_px: int
+    ) -> "Scale":
+        """From a thin lens `distance_mm` from the skin, whose sensor's long side spans `width_px`."""
+        _require_positive("The focal length", focal_length_mm)
+        _require_positive("The sensor's width", sensor_width_mm)
+        _require_positive(
+            "The distance from lens to skin, less the focal length,", distance_mm - focal_length_mm
+        )
+        magnification = focal_length_mm / (distance_mm - focal_length_mm)
+        return cls(sensor_width_mm / magnification / width_px, "camera")
+
+
+def _require_positive(what: str, value: float) -> None:
+    if not 0 < value < math.inf:
+        raise InputError(f"{what} must be a number above zero, not {value:g}.")
