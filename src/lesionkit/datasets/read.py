@@ -1,65 +1,162 @@
-"""A data set's folder to one list of cases."""
+"""A data set to one list of cases.
 
-import csv
+One reader serves every layout: it finds the photos, pairs the masks by id, and joins the tables.
+"""
+
+import re
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from lesionkit.datasets.case import Case
+from lesionkit.datasets.case import Case, Split
+from lesionkit.datasets.names import Problem, listed
+from lesionkit.datasets.pairing import pair_masks
+from lesionkit.datasets.public import ANNOTATION, identify, published_tables, read_published_table
 from lesionkit.datasets.splits import SPLIT_WORDS, split_named_in
+from lesionkit.datasets.table import NotATableError, Row, Table, plain, read_table
+from lesionkit.datasets.vocabulary import Label, agreed_label, statements
+from lesionkit.errors import InputError
+from lesionkit.photo.find import walk
 
-_WORDS = {
-    "nev": "nv", "nevus": "nv", "ack": "akiec", "sek": "bkl", "seborrheic keratosis": "bkl",
-    "solar lentigo": "bkl", "melanoma, nos": "mel", "melanoma in situ": "mel", "melanoma invasive": "mel",
-}  # fmt: skip
+_MASK_FOLDER = re.compile(
+    r"(.*[ _-])?(masks?|segmentations?|ground[ _-]?truth)([ _-](train|val|test)\w*)?|gt|labels|annotations",
+    re.IGNORECASE,
+)
+# A name that begins with ~$ is Excel's lock on an open workbook.
+_TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Dataset:
+    """`problems` are about the whole folder, whichever split was asked for. A user's own has no licence."""
+
     name: str
     licence: str | None
     cases: list[Case]
-    problems: list[str]
+    problems: list[Problem]
+
+    @property
+    def splits(self) -> Counter[Split | None]:
+        return Counter(case.split for case in self.cases)
+
+    def only(self, split: str) -> "Dataset":
+        if not (cases := [case for case in self.cases if case.split == split]):
+            has = ", ".join(filter(None, self.splits))
+            raise InputError(
+                f"{self.name} has no {split} split. " + (f"It has: {has}." if has else "It has no splits.")
+            )
+        return Dataset(self.name, self.licence, cases, self.problems)
 
 
 def read_dataset(path: str | Path, split: str | None = None) -> Dataset:
-    root = Path(path)
-    rows: dict[str, dict[str, str]] = {}
-    for table in sorted(root.glob("*.csv")):
-        with table.open(encoding="utf-8-sig") as file:
-            for row in csv.DictReader(file):
-                name = next(row[c] for c in ("image", "image_id", "isic_id", "img_id") if c in row)
-                rows.setdefault(Path(name).stem, {}).update(row)
-    masks = {p.stem.removesuffix("_segmentation"): p for p in root.rglob("*_segmentation.png")}
-    cases = []
-    for image in sorted(root.rglob("*.jpg")):
-        row = rows.get(image.stem, {})
-        word = (row.get("diagnostic") or row.get("diagnosis_3") or "").lower()
-        if "MEL" in row:
-            word = next(
-                c for c in ("MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC") if row[c] == "1.0"
-            ).lower()
-        elif "seborrheic_keratosis" in row:
-            word = (
-                "mel" if row["melanoma"] == "1.0" else "bkl" if row["seborrheic_keratosis"] == "1.0" else "nv"
-            )
-        word = _WORDS.get(word, word)
-        case = Case(
-            image.stem,
-            image,
-            masks.get(image.stem),
-            word if word and word != "scc" else None,
-            word == "mel" if word else None,
-            word in ("mel", "bcc", "akiec", "scc") if word else None,
-            SPLIT_WORDS.get(row.get("split", "")) or split_named_in(image.relative_to(root).parts[:-1]),
-            row.get("patient_id") or None,
-            row.get("lesion_id") or None,
-            None,
-            row,
+    """Read a folder, or a table with its photos in the same folder or below it."""
+    path = Path(path)
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    dataset = _read_folder(path, None) if path.is_dir() else _read_folder(path.parent, read_table(path))
+    if not dataset.cases:
+        raise InputError(" ".join([f"No photos were found for {path}.", *dataset.problems]))
+    return dataset.only(split) if split else dataset
+
+
+def _read_folder(root: Path, only_table: Table | None) -> Dataset:
+    photos, masks, table_paths = _sort_files(root)
+    pairing = pair_masks(photos, masks)
+    problems = pairing.problems
+    tables = [only_table] if only_table else _read_tables(table_paths, problems)
+    rows = _join(root, tables, list(photos), problems)
+    unlisted = [name for name in photos if name not in rows]
+    problems += listed(unlisted if tables else [], "Photos without a row in a table")
+    if only_table:
+        photos = {name: path for name, path in photos.items() if name in rows}
+    stems = Counter(path.stem for path in photos.values())
+    notes: dict[str, list[str]] = defaultdict(list)
+    cases = [
+        _case(
+            path.stem if stems[path.stem] == 1 else name,
+            path,
+            masks[pairing.masks[name]] if name in pairing.masks else None,
+            split_named_in(name.split("/")[:-1]),
+            rows.get(name, []),
+            notes,
         )
-        if split in (None, case.split):
-            cases.append(case)
-    if any(root.glob("ISIC-2017_*")):
-        return Dataset("ISIC 2017", "CC0", cases, [])
-    if any(root.glob("ISIC2018_Task3_*")):
-        return Dataset("ISIC 2018 task 3", "CC BY-NC 4.0", cases, [])
-    return Dataset(root.name, None, cases, [])
+        for name, path in photos.items()
+    ]
+    problems += [problem for what, names in notes.items() for problem in listed(names, what)]
+    folder = root.resolve().name
+    names = {folder, *(part for name in photos for part in name.split("/")[:-1])}
+    return Dataset(*(identify(names) or (folder, None)), cases, problems)
+
+
+def _sort_files(root: Path) -> tuple[dict[str, Path], dict[str, Path], list[Path]]:
+    """The photos and the masks by their relative paths, and the tables."""
+    pictures, masks, tables = {}, {}, []
+    for path, kind in sorted(walk(root), key=lambda found: found[0].parts):
+        name = "/".join(path.parts[len(root.parts) :])
+        if kind == "masks":
+            masks[name] = path
+        elif kind == "photos" and not ANNOTATION.fullmatch(path.stem):
+            pictures[name] = path
+        elif kind == "other files" and _TABLE.fullmatch(path.name):
+            tables.append(path)
+    folders = {name.rpartition("/")[0] for name in pictures}
+    of_masks = {folder for folder in folders if any(map(_MASK_FOLDER.fullmatch, folder.split("/")))}
+    photos = {}
+    for name, path in pictures.items():
+        # If every picture lies under such a name, as in "lesion segmentation/", they are the photos.
+        (masks if of_masks != folders and name.rpartition("/")[0] in of_masks else photos)[name] = path
+    return photos, masks, tables
+
+
+def _read_tables(paths: list[Path], problems: list[Problem]) -> list[Table]:
+    """The longest first: its lesion and patient ids are the ones that reach across the splits."""
+    tables = []
+    for path in published_tables(paths):
+        try:
+            tables.append(read_published_table(path))
+        except NotATableError as error:
+            problems += listed([str(error)], "Tables passed over")
+    return sorted(tables, key=lambda table: -len(table.rows))
+
+
+def _join(
+    root: Path, tables: list[Table], photos: list[str], problems: list[Problem]
+) -> dict[str, list[Row]]:
+    rows = defaultdict(list)
+    for table in tables:
+        # train/labels.csv and test/labels.csv may both speak of a "1.jpg", each of its own.
+        folder = table.path.parent.relative_to(root)
+        beside = (
+            [name for name in photos if PurePosixPath(name).is_relative_to(folder)] if folder.parts else []
+        )
+        match = table.match(beside or photos)
+        problems += match.row_problems
+        for name, row in match.rows.items():
+            rows[name].append(row)
+    return rows
+
+
+def _case(
+    id: str, image: Path, mask: Path | None, split: Split | None, rows: list[Row], notes: dict[str, list[str]]
+) -> Case:
+    said = {cell: label for row in rows for cell, label in statements(row).items()}
+    for cell in (cell for cell, label in said.items() if label is None):
+        notes[f'Photos with the unknown diagnosis "{cell}", which is ignored'].append(id)
+    label = agreed_label([label for label in said.values() if label])
+    if label is None:
+        notes["Photos with conflicting diagnoses, which are ignored"].append(f"{id} ({'; '.join(said)})")
+        label = Label()
+
+    def first(column: str) -> str | None:
+        return next(filter(None, (row.get(column) for row in rows)), None)
+
+    if word := first("split"):
+        split = SPLIT_WORDS.get(plain(word))
+        if split is None:
+            notes[f'Photos with the unknown split "{word}"'].append(id)
+    columns: dict[str, str] = {}
+    for row in rows:
+        columns |= {name: cell for name, cell in row.columns.items() if not columns.get(name)}
+    scale = next(filter(None, (row.mm_per_pixel for row in rows)), None)
+    known = (label.diagnosis, label.melanoma, label.malignant)
+    return Case(id, image, mask, *known, split, first("patient_id"), first("lesion_id"), scale, columns)

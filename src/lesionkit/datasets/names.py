@@ -1,0 +1,45 @@
+"""Photos' names, compared the way people mean them."""
+
+import unicodedata
+from collections.abc import Collection
+from typing import NamedTuple
+
+from lesionkit.datasets.case import public_id
+from lesionkit.photo.find import PHOTO_SUFFIXES
+
+
+class Name(NamedTuple):
+    """A relative path without its letter case. The suffix is empty unless it is a photo's."""
+
+    folders: tuple[str, ...]
+    stem: str
+    suffix: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Name":
+        # macOS stores accents decomposed; an apostrophe is how spreadsheets keep a cell as text.
+        text = unicodedata.normalize("NFC", text).casefold().replace("\\", "/").lstrip("'")
+        *folders, name = text.split("/")
+        stem, dot, suffix = name.rpartition(".")
+        if not stem or dot + suffix not in PHOTO_SUFFIXES:
+            stem, suffix = name, ""
+        return cls(tuple(folder for folder in folders if folder != "."), public_id(stem) or stem, suffix)
+
+
+class Problem(str):
+    """A line about some names: it counts them and shows the first few. `names` has them all."""
+
+    what: str
+    names: tuple[str, ...]
+
+
+def listed(names: Collection[str], what: str, shown: int = 5) -> list[Problem]:
+    """One problem about these names, or none if there are no names."""
+    if not names:
+        return []
+    everything = tuple(names)
+    problem = Problem(
+        f"{what} ({len(names):,}): {', '.join(everything[:shown])}{', ...' * (len(names) > shown)}"
+    )
+    problem.what, problem.names = what, everything
+    return [problem]
