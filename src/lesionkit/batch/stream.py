@@ -22,7 +22,7 @@ def map_in_order(
     *,
     ahead: int | None = None,
 ) -> Iterator[Output]:
-    """`map` on `executor`, by default a thread a core. At most `ahead` items are begun and not yet yielded."""
+    """`map` on `executor`, by default a thread a core. At most `ahead` items are in flight."""
     if executor is None:
         with ThreadPoolExecutor(core_count()) as threads:
             yield from map_in_order(function, items, threads, ahead=ahead)

@@ -1,6 +1,7 @@
 """Search folders for photos, and pass over what only lies beside them."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -8,18 +9,19 @@ from pathlib import Path
 
 from lesionkit.errors import InputError
 from lesionkit.photo.decode import format_of
-from lesionkit.photo.masks import has_mask_name
+from lesionkit.photo.masks import has_mask_name, looks_like_mask
 
-PHOTO_SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .mpo .png .bmp .tif .tiff .webp .heic .heif .avif .gif .dcm .dicom".split()  # noqa: SIM905
-)
-OUTPUT_MARKER = ".lesionkit"  # a folder that holds this was written by lesionkit
+_LOSSLESS_SUFFIXES = frozenset({".png", ".bmp", ".tif", ".tiff", ".gif"})
+_JPEG_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
+PHOTO_SUFFIXES = _LOSSLESS_SUFFIXES | _JPEG_SUFFIXES | {".webp", ".heic", ".heif", ".avif", ".dcm", ".dicom"}
+OUTPUT_LIST = ".lesionkit-outputs"  # names, one a line, of what lesionkit wrote in the folder that holds it
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+_MASK_FOLDER = re.compile(r"mask|segmentation|ground.?truth|label|annotation|_roi$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Found:
-    """Paths are sorted. `passed_over` counts everything but the photos, by kind."""
+    """Paths are sorted folder by folder. `passed_over` counts everything but the photos, by kind."""
 
     photos: list[Path] = field(default_factory=list)
     masks: list[Path] = field(default_factory=list)
@@ -27,16 +29,23 @@ class Found:
 
 
 def find_photos(folder: Path, exclude: Iterable[Path] = ()) -> Found:
-    """Everything under `folder`, but for the folders in `exclude` and those that lesionkit wrote."""
+    """Everything under `folder`, but for the folders in `exclude` and lesionkit's own outputs."""
     found = Found()
     for path, kind in walk(folder, exclude):
-        if kind == "photos":
+        if kind == "photo":
             found.photos.append(path)
             continue
         found.passed_over[kind] += 1
-        if kind == "masks":
+        if kind == "mask":
             found.masks.append(path)
     return found
+
+
+def listed_outputs(folder: Path) -> set[str]:
+    try:
+        return set((folder / OUTPUT_LIST).read_text(encoding="utf-8", errors="replace").splitlines())
+    except OSError:
+        return set()
 
 
 def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str]]:
@@ -54,21 +63,23 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
         except OSError as error:
             if current == folder:
                 raise InputError(f"{folder} cannot be searched: {error.strerror}.") from error
-            yield current, "folders that cannot be opened"
+            yield current, "unreadable folder"
             continue
-        if current != folder and _holds_only_results(current):
-            yield current, "folders of results"
-            continue
-        folders = []
+        outputs = listed_outputs(current)
+        split = (name.rpartition(".") for name, _, _ in entries)
+        stems = Counter(stem for stem, dot, suffix in split if dot + suffix.lower() in PHOTO_SUFFIXES)
+        among_masks = _MASK_FOLDER.search(current.name) is not None
+        folders = list[Path]()
         for name, is_folder, is_link in entries:
             path = current / name
+            if name in outputs or name == OUTPUT_LIST:
+                continue
             if name.startswith(".") or name in _SYSTEM_FOLDERS:
-                if name != OUTPUT_MARKER:
-                    yield path, "hidden files"
+                yield path, "hidden file"
             elif is_folder:
                 (links if is_link else folders).append(path)
             else:
-                yield path, _kind(path)
+                yield path, _kind(path, among_masks or stems[path.stem] > 1)
         pending += reversed(folders)
 
 
@@ -79,22 +90,22 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _holds_only_results(folder: Path) -> bool:
-    return (folder / OUTPUT_MARKER / "exclusive").exists()
-
-
-def _kind(path: Path) -> str:
-    suffix = path.suffix.lower()
+def _kind(path: Path, could_be_mask: bool) -> str:
+    suffix, stem = path.suffix.lower(), path.stem.lower()
     if suffix not in PHOTO_SUFFIXES:
         # Archives export DICOM with no extension, or named by a dotted number.
         unnamed = not suffix or suffix[1:].isdigit()
-        return "photos" if unnamed and _looks_like_picture(path) else "other files"
-    if path.stem.lower().endswith("_superpixels"):
-        return "other files"
-    return "masks" if has_mask_name(path) else "photos"
+        return "photo" if unnamed and _starts_like_photo(path) else "other file"
+    if stem.endswith("_superpixels") or ("_attribute_" in stem and stem.startswith("isic_")):
+        return "other file"
+    if stem.endswith("_segmentation"):
+        return "mask"
+    # The name alone does not settle the rest: "back_lesion.jpg" is a photo, and "x.png" may be either.
+    in_doubt = has_mask_name(path) or (could_be_mask and suffix in _LOSSLESS_SUFFIXES)
+    return "mask" if in_doubt and looks_like_mask(path) else "photo"
 
 
-def _looks_like_picture(path: Path) -> bool:
+def _starts_like_photo(path: Path) -> bool:
     try:
         if path.name == "DICOMDIR" or not path.is_file():
             return False

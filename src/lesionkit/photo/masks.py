@@ -15,6 +15,7 @@ from lesionkit.photo.outline import Outline
 
 MASK_SUFFIX = "_segmentation.png"
 _MASK_ENDING = re.compile(r"(?<=.)[_-](segmentation|mask|lesion)$", re.IGNORECASE)
+_HEADER_BYTES = 33  # PNG's own signature and its first chunk
 _JPEG_NOISE = 16  # the brightest level that compression leaves in an empty mask
 
 MaskSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
@@ -31,6 +32,20 @@ def has_mask_name(path: PurePath) -> bool:
 def mask_id(path: PurePath) -> str:
     """The stem of the photo that a mask of this name belongs to."""
     return _MASK_ENDING.sub("", path.stem)
+
+
+def looks_like_mask(source: str | os.PathLike[str]) -> bool:
+    """Whether nearly all of a picture is black or one bright colour, as no photo of skin is."""
+    try:
+        with naming_the_cause():
+            image = open_image(file_bytes(source))
+            if image.mode == "1":
+                return True
+            image.draft(None, (64, 64))
+            levels = _levels(image.resize((64, 64), Image.Resampling.NEAREST)) / 1.0
+    except PhotoError:
+        return False
+    return bool(np.mean((levels <= 0.05 * levels.max()) | (levels >= 0.97 * levels.max())) > 0.9)
 
 
 def read_mask(source: MaskSource, size: Size | None = None) -> Mask:
@@ -66,18 +81,30 @@ def _levels(image: Image.Image) -> np.ndarray:
     return np.zeros_like(levels) if lossy and 1 < levels.max() <= _JPEG_NOISE else levels
 
 
-def mask_png(outline: Outline | None, size: Size) -> bytes:
-    """A 1-bit PNG. Written here because an encoder would first need the mask with a byte a pixel."""
+def mask_png(outline: Outline | None, size: Size, note: str = "") -> bytes:
+    """A 1-bit PNG, signed with `note`. An encoder would first need the mask with a byte a pixel."""
     width, height = size
     rows = np.zeros((height, 1 + (width + 7) // 8), np.uint8)  # each starts with its filter: none
     if outline is not None:
         rows[:, 1:] = outline.bits()
     deflate = zlib.compressobj(1, strategy=zlib.Z_RLE)
-    chunks = (
-        b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0),
-        b"IDAT" + deflate.compress(rows.data) + deflate.flush(),
-        b"IEND",
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks
-    )
+    picture = _chunk(b"IDAT" + deflate.compress(rows.data) + deflate.flush()) + _chunk(b"IEND")
+    header = _chunk(b"IHDR" + struct.pack(">IIBBBBB", width, height, 1, 0, 0, 0, 0))
+    return b"\x89PNG\r\n\x1a\n" + header + _chunk(_signature(picture) + note.encode("ascii")) + picture
+
+
+def mask_note(png: bytes) -> str | None:
+    """The note of a mask exactly as `mask_png` wrote it; None for anyone else's, and for an edited one."""
+    start = _HEADER_BYTES + 4
+    end = start + int.from_bytes(png[_HEADER_BYTES:start])
+    signature = _signature(png[end + 4 :])
+    return png[start + len(signature) : end].decode("latin-1") if png.startswith(signature, start) else None
+
+
+def _signature(picture: bytes) -> bytes:
+    """It holds the picture's checksum, because editors keep a file's text."""
+    return b"tEXtSoftware\0lesionkit mask 1 %08x " % zlib.crc32(picture)
+
+
+def _chunk(content: bytes) -> bytes:
+    return struct.pack(">I", len(content) - 4) + content + struct.pack(">I", zlib.crc32(content))

@@ -47,10 +47,11 @@ class Raster:
         )
         self.size: Size = stored_size[::-1] if self._swap else stored_size
         self._decode, self._to_srgb = decode, to_srgb
-        self._reductions = _JPEG_REDUCTIONS if reducible else (1,)
+        self._reductions: tuple[int, ...] = _JPEG_REDUCTIONS if reducible else (1,)
         self._decoded: dict[int, Image.Image] = {}
         self._lock = threading.Lock()
         self.first_reduction, self.first = self._level(max(self.size) / FIRST_SIDE_PX)
+        self._reductions = self._reductions[self._reductions.index(self.first_reduction) :]
 
     def resample(self, box: Box, size: Size, within: Box) -> Image.Image:
         """`box` at `size`, upright and in sRGB. No pixel outside `within` bleeds into it."""

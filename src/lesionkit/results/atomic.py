@@ -1,0 +1,46 @@
+"""Write a file whole or not at all."""
+
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+from lesionkit.errors import InputError
+
+
+class WriteError(InputError):
+    """An output that cannot be written, as on a full disk."""
+
+
+@contextmanager
+def atomic_file(path: Path, mode: str = "w", *, durable: bool = False) -> Iterator[IO[Any]]:
+    """An open file ("w" for UTF-8, or "wb") that becomes `path` when the block ends well.
+
+    `durable` waits for the disk, for work that no later run could make again.
+    """
+    # The name is fixed, so that the run which follows a killed one takes over what that left.
+    partial = path.with_name(f".{zlib.crc32(os.fsencode(path.name)):08x}.partial")
+    text: dict[str, Any] = (
+        {} if "b" in mode else {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
+    )
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open(mode, **text) as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        partial.replace(path)
+    except BaseException as error:
+        with suppress(OSError):
+            partial.unlink()
+        if isinstance(error, OSError):
+            raise WriteError(f"{path} cannot be written: {error.strerror or error}.") from error
+        raise
+
+
+def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
+    with atomic_file(path, "wb" if isinstance(content, bytes) else "w", durable=durable) as file:
+        file.write(content)
