@@ -1,0 +1,81 @@
+"""The lesion's crop in colours that do not depend on the exposure, the white balance or the skin's tone."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from lesionkit.photo.geometry import Mask, Pixels, Points
+from lesionkit.photo.outline import Outline
+from lesionkit.photo.photo import View
+
+# Every photo is balanced so that its skin takes this sRGB colour, and the six colours are defined against it.
+REFERENCE_SKIN = (215, 175, 150)
+# Skin is sampled between these distances from the border, in square roots of the lesion's area.
+SKIN_RING = (0.03, 0.2)
+# A vignette is darker than both an sRGB level and a share of the crop's bright parts. The darkest skin passes
+# the second test however it is exposed.
+VIGNETTE_LEVEL, VIGNETTE_SHARE = 60, 0.35
+
+_LEVELS = np.arange(256) / 255
+LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(np.float32)
+_RGB_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
+_RGB_TO_WHITE_SHARES = _RGB_TO_XYZ / _RGB_TO_XYZ.sum(1, keepdims=True)
+_ROOTS_TO_LAB = np.array([[0, 116, 0, -16], [500, -500, 0, 0], [0, 200, -200, 0]], np.float32)
+
+
+@dataclass(frozen=True)
+class Crop:
+    view: View
+    lab: np.ndarray  # HxWx3 CIELAB, with the surrounding skin at REFERENCE_SKIN and fine hair removed
+    lesion: Mask
+    visible: Mask  # neither transparent nor vignette
+
+    def sample(self, values: np.ndarray, points: Points) -> np.ndarray:
+        """A map of the crop, read at an MxNx2 grid of the photo's coordinates. Zero beyond the crop."""
+        grid = self.view.to_view(points.reshape(-1, 2)).reshape(points.shape) - 0.5
+        return cv2.remap(
+            values.astype(np.float32, copy=False), grid.astype(np.float32), None, cv2.INTER_LINEAR
+        )
+
+
+def balanced_crop(view: View, outline: Outline) -> Crop:
+    pixels = cv2.medianBlur(view.pixels, 5)
+    lesion = outline.mask_in(view)
+    brightness = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
+    visible = ~_vignette(brightness, lesion)
+    if view.opaque is not None:
+        visible &= view.opaque
+    gains = LINEAR[list(REFERENCE_SKIN)] / _skin_colour(pixels, lesion, visible)
+    return Crop(view, to_lab(pixels, gains), lesion, visible)
+
+
+def to_lab(pixels: Pixels, gains: np.ndarray | float = 1.0) -> np.ndarray:
+    """sRGB to CIELAB, after a gain on each linear channel. OpenCV's own takes 60 ms to build its tables."""
+    xyz = cv2.transform(cv2.LUT(pixels, LINEAR), _RGB_TO_WHITE_SHARES * gains)
+    roots = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116)
+    return cv2.transform(roots, _ROOTS_TO_LAB)
+
+
+def _vignette(brightness: np.ndarray, lesion: Mask) -> Mask:
+    """Wide, very dark regions outside the lesion that reach the crop's edge."""
+    level = min(VIGNETTE_LEVEL, VIGNETTE_SHARE * float(np.percentile(brightness[::4, ::4], 90)))
+    dark = (brightness < level) & ~lesion
+    if not dark.any():
+        return dark
+    wide = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
+    _, regions = cv2.connectedComponents(cv2.copyMakeBorder(wide, 1, 1, 1, 1, cv2.BORDER_CONSTANT, value=1))
+    return regions[1:-1, 1:-1] == regions[0, 0]
+
+
+def _skin_colour(pixels: Pixels, lesion: Mask, visible: Mask) -> np.ndarray:
+    """Linear RGB of the brighter skin near the lesion: the darker half holds hair, ink and shadow."""
+    side_px = np.sqrt(np.count_nonzero(lesion))
+    distance = cv2.distanceTransform((~lesion).view(np.uint8), cv2.DIST_L2, 3)
+    skin = visible & (distance > SKIN_RING[0] * side_px) & (distance < SKIN_RING[1] * side_px)
+    if np.count_nonzero(skin) < 0.02 * side_px**2 + 4:
+        # With no skin in sight there is nothing to balance against, and the colours are read as they are.
+        return LINEAR[list(REFERENCE_SKIN)]
+    samples = LINEAR[pixels[skin][::4]]
+    order = samples[:, 1].argsort()
+    return np.maximum(samples[order[len(order) // 2 : len(order) * 9 // 10 + 1]].mean(0), LINEAR[8])
