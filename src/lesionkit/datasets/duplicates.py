@@ -15,7 +15,9 @@ from lesionkit.photo.read import PhotoError, read_photo
 Fingerprint = NDArray[np.float32]
 
 _SIDE = 16
-SAME_PICTURE = 0.95
+# On 3,500 training images of ISIC 2017 and 2018, the most alike pair of different lesions reached 0.71,
+# and the least alike of 640 shrunken, recompressed, dimmed or slightly cropped copies 0.87.
+_SAME_PICTURE = 0.8
 _FREQUENCY = np.hypot(*np.indices((_SIDE, _SIDE), np.float32))
 _MIRROR = np.resize(np.float32([1, -1]), _SIDE)  # A mirror changes the sign of the odd frequencies.
 _BLOCK = 512
@@ -41,7 +43,7 @@ def _alike(prints: NDArray[np.float32]) -> Iterator[tuple[int, int]]:
         for turned in (block, block.transpose(0, 2, 1)):
             for signs in (1, _MIRROR, _MIRROR[:, None], np.outer(_MIRROR, _MIRROR)):
                 likeness = (turned * signs).reshape(len(block), -1) @ flat[start:].T
-                for first, second in np.argwhere(likeness >= SAME_PICTURE) + start:
+                for first, second in np.argwhere(likeness >= _SAME_PICTURE) + start:
                     yield int(first), int(second)
 
 

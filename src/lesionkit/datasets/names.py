@@ -1,11 +1,11 @@
 """Photos' names, compared the way people mean them."""
 
-import unicodedata
 from collections.abc import Collection
 from typing import NamedTuple
 
 from lesionkit.datasets.case import public_id
 from lesionkit.photo.find import PHOTO_SUFFIXES
+from lesionkit.photo.pairing import folded
 
 
 class Name(NamedTuple):
@@ -17,8 +17,8 @@ class Name(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Name":
-        # macOS stores accents decomposed; an apostrophe is how spreadsheets keep a cell as text.
-        text = unicodedata.normalize("NFC", text).casefold().replace("\\", "/").lstrip("'")
+        # An apostrophe is how spreadsheets keep a cell as text.
+        text = folded(text).replace("\\", "/").lstrip("'")
         *folders, name = text.split("/")
         stem, dot, suffix = name.rpartition(".")
         if not stem or dot + suffix not in PHOTO_SUFFIXES:

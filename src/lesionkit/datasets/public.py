@@ -18,8 +18,8 @@ _EDITIONS = {
     ("ISIC_2020_",): ("ISIC 2020", "CC BY-NC 4.0"),
     ("PH2 Dataset images",): ("PH2", "research and education only"),
 }
-# Pictures that are neither photos nor lesion masks: PH2's colour regions, ISIC 2018 task 2's structures.
-ANNOTATION = re.compile(r"IMD\d+_R\d+_\w+|ISIC_\d+_attribute_\w+")
+# PH2's regions of one colour or structure are neither photos nor lesion masks.
+ANNOTATION = re.compile(r"IMD\d+_R\d+_\w+")
 
 _PH2_DIAGNOSES = ("common nevus", "atypical nevus", "melanoma")
 _PH2_COLOURS = ("white", "red", "light_brown", "dark_brown", "blue_gray", "black")

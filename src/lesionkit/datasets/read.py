@@ -10,18 +10,14 @@ from pathlib import Path, PurePosixPath
 
 from lesionkit.datasets.case import Case, Split
 from lesionkit.datasets.names import Problem, listed
-from lesionkit.datasets.pairing import pair_masks
 from lesionkit.datasets.public import ANNOTATION, identify, published_tables, read_published_table
 from lesionkit.datasets.splits import SPLIT_WORDS, split_named_in
 from lesionkit.datasets.table import NotATableError, Row, Table, plain, read_table
 from lesionkit.datasets.vocabulary import Label, agreed_label, statements
 from lesionkit.errors import InputError
 from lesionkit.photo.find import walk
+from lesionkit.photo.pairing import pair_masks
 
-_MASK_FOLDER = re.compile(
-    r"(.*[ _-])?(masks?|segmentations?|ground[ _-]?truth)([ _-](train|val|test)\w*)?|gt|labels|annotations",
-    re.IGNORECASE,
-)
 # A name that begins with ~$ is Excel's lock on an open workbook.
 _TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNORECASE)
 
@@ -60,9 +56,8 @@ def read_dataset(path: str | Path, split: str | None = None) -> Dataset:
 
 
 def _read_folder(root: Path, only_table: Table | None) -> Dataset:
-    photos, masks, table_paths = _sort_files(root)
-    pairing = pair_masks(photos, masks)
-    problems = pairing.problems
+    photos, table_paths = _sort_files(root)
+    masks, problems = masks_for(photos, root)
     tables = [only_table] if only_table else _read_tables(table_paths, problems)
     rows = _join(root, tables, list(photos), problems)
     unlisted = [name for name in photos if name not in rows]
@@ -75,7 +70,7 @@ def _read_folder(root: Path, only_table: Table | None) -> Dataset:
         _case(
             path.stem if stems[path.stem] == 1 else name,
             path,
-            masks[pairing.masks[name]] if name in pairing.masks else None,
+            masks.get(name),
             split_named_in(name.split("/")[:-1]),
             rows.get(name, []),
             notes,
@@ -88,24 +83,32 @@ def _read_folder(root: Path, only_table: Table | None) -> Dataset:
     return Dataset(*(identify(names) or (folder, None)), cases, problems)
 
 
-def _sort_files(root: Path) -> tuple[dict[str, Path], dict[str, Path], list[Path]]:
-    """The photos and the masks by their relative paths, and the tables."""
-    pictures, masks, tables = {}, {}, []
+def _sort_files(root: Path) -> tuple[dict[str, Path], list[Path]]:
+    """The photos by their relative paths, and the tables."""
+    photos, tables = {}, []
     for path, kind in sorted(walk(root), key=lambda found: found[0].parts):
-        name = "/".join(path.parts[len(root.parts) :])
-        if kind == "masks":
-            masks[name] = path
-        elif kind == "photos" and not ANNOTATION.fullmatch(path.stem):
-            pictures[name] = path
-        elif kind == "other files" and _TABLE.fullmatch(path.name):
+        if kind == "photo" and not ANNOTATION.fullmatch(path.stem):
+            photos["/".join(path.parts[len(root.parts) :])] = path
+        elif kind == "other file" and _TABLE.fullmatch(path.name):
             tables.append(path)
-    folders = {name.rpartition("/")[0] for name in pictures}
-    of_masks = {folder for folder in folders if any(map(_MASK_FOLDER.fullmatch, folder.split("/")))}
-    photos = {}
-    for name, path in pictures.items():
-        # If every picture lies under such a name, as in "lesion segmentation/", they are the photos.
-        (masks if of_masks != folders and name.rpartition("/")[0] in of_masks else photos)[name] = path
-    return photos, masks, tables
+    return photos, tables
+
+
+def masks_for(photos: dict[str, Path], folder: Path) -> tuple[dict[str, Path], list[Problem]]:
+    """Each photo's mask under `folder`, and what could not be paired."""
+    pairing = pair_masks(photos, folder)
+    masks, ambiguous = dict(pairing.masks), []
+    for name, fitting in pairing.ambiguous.items():
+        exact = [mask for mask in fitting if mask.suffix.lower() not in (".jpg", ".jpeg")]
+        if len(exact) == 1:  # The others are its lossy copies.
+            masks[name] = exact[0]
+        else:
+            ambiguous.append(name)
+    orphans = [m.relative_to(folder).as_posix() for m in pairing.orphans if not ANNOTATION.fullmatch(m.stem)]
+    return masks, [
+        *listed(orphans, "Masks without a photo of their own"),
+        *listed(ambiguous, "Photos with several masks, of which none is used"),
+    ]
 
 
 def _read_tables(paths: list[Path], problems: list[Problem]) -> list[Table]:

@@ -1,0 +1,108 @@
+"""What is wrong with a data set, found before anything is trained or scored on it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from itertools import combinations
+
+from lesionkit.datasets.case import Case
+from lesionkit.datasets.duplicates import Fingerprint, fingerprint, group_copies
+from lesionkit.datasets.names import Problem, listed
+from lesionkit.datasets.read import Dataset
+from lesionkit.datasets.vocabulary import Label, agreed_label
+from lesionkit.models.card import Card
+from lesionkit.photo.masks import read_mask
+from lesionkit.photo.read import PhotoError, read_photo
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What opening one case's files showed."""
+
+    case: Case
+    fingerprint: Fingerprint | None = None
+    photo_error: str = ""
+    mask_error: str = ""
+    empty_mask: bool = False
+
+
+def inspect(case: Case) -> Inspection:
+    try:
+        photo = read_photo(case.image)
+    except PhotoError as error:
+        return Inspection(case, photo_error=str(error))
+    try:
+        empty = case.mask is not None and not read_mask(case.mask, photo.size).any()
+    except PhotoError as error:
+        return Inspection(case, fingerprint(photo), mask_error=str(error))
+    return Inspection(case, fingerprint(photo), empty_mask=empty)
+
+
+def _sharing(cases: Iterable[Case], name: Callable[[Case], str | None]) -> dict[str, list[Case]]:
+    groups = defaultdict(list)
+    for case in cases:
+        if shared := name(case):
+            groups[shared].append(case)
+    return groups
+
+
+def _lesion(case: Case) -> str | None:
+    """Many clinics number the lesions anew for each patient."""
+    return case.lesion_id and "/".join(filter(None, (case.patient_id, case.lesion_id)))
+
+
+def _conflicting(groups: Mapping[str, list[Case]]) -> list[str]:
+    return [
+        name
+        for name, cases in groups.items()
+        if agreed_label([Label(case.diagnosis, case.melanoma, case.malignant) for case in cases]) is None
+    ]
+
+
+def _across_splits(groups: Mapping[str, list[Case]], what: str) -> list[Problem]:
+    across = defaultdict(list)
+    for name, cases in groups.items():
+        for pair in combinations(sorted({case.split for case in cases if case.split}), 2):
+            across[pair].append(name)
+    return [line for (a, b), names in across.items() for line in listed(names, f"{what} in both {a} and {b}")]
+
+
+def check_dataset(
+    dataset: Dataset, cards: Iterable[Card] = (), inspections: Iterable[Inspection] | None = None
+) -> list[Problem]:
+    """Every problem found. Pass `inspections`, `inspect` of each case, to run that part in parallel."""
+    seen = list(map(inspect, dataset.cases) if inspections is None else inspections)
+    readable = [one.case for one in seen if not one.photo_error]
+    copies = {
+        " = ".join(case.id for case in group): group
+        for group in group_copies([one.case for one in seen], [one.fingerprint for one in seen])
+    }
+    masked = {case.split for case in dataset.cases if case.mask}
+    labelled = {case.split for case in dataset.cases if case.melanoma is not None}
+    problems = [
+        *listed(
+            [f"{one.case.id} ({one.photo_error})" for one in seen if one.photo_error], "Unreadable photos"
+        ),
+        *listed([f"{one.case.id} ({one.mask_error})" for one in seen if one.mask_error], "Unusable masks"),
+        *listed([one.case.id for one in seen if one.empty_mask], "Photos with an empty mask"),
+        *dataset.problems,
+        *listed([c.id for c in dataset.cases if c.split in masked and not c.mask], "Photos without a mask"),
+        *listed(
+            [c.id for c in dataset.cases if c.split in labelled and c.melanoma is None],
+            "Photos not known to be melanoma or not",
+        ),
+        *listed(copies, "Near-duplicate photos"),
+        *listed(_conflicting(copies), "Near-duplicates with conflicting diagnoses"),
+        *listed(_conflicting(_sharing(dataset.cases, _lesion)), "Lesions with conflicting diagnoses"),
+        *_across_splits(copies, "Near-duplicates"),
+        *_across_splits(_sharing(dataset.cases, _lesion), "Lesions"),
+        *_across_splits(_sharing(dataset.cases, lambda case: case.patient_id), "Patients"),
+    ]
+    for card in cards:
+        trained = _sharing(
+            (case for case in readable if case.key in card.trained_on), lambda c: c.split or "-"
+        )
+        for split, cases in trained.items():
+            where = "" if split == "-" else f" of the {split} split"
+            problems += listed([case.id for case in cases], f"Photos{where} that {card.name} was trained on")
+    return problems
