@@ -45,7 +45,7 @@ def naming_the_cause() -> Iterator[None]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise PhotoError(f"The picture is too large; {_TOO_MANY_PIXELS}.") from error
     except UnidentifiedImageError as error:
-        raise PhotoError("The file is damaged or truncated: its header cannot be read.") from error
+        raise PhotoError("The file's header is truncated, damaged or of a kind that is not read.") from error
     except MemoryError as error:
         raise PhotoError("There is not enough memory to decode the picture.") from error
     except Exception as error:

@@ -32,11 +32,11 @@ def find_photos(folder: Path, exclude: Iterable[Path] = ()) -> Found:
     """Everything under `folder`, but for the folders in `exclude` and lesionkit's own outputs."""
     found = Found()
     for path, kind in walk(folder, exclude):
-        if kind == "photos":
+        if kind == "photo":
             found.photos.append(path)
             continue
         found.passed_over[kind] += 1
-        if kind == "masks":
+        if kind == "mask":
             found.masks.append(path)
     return found
 
@@ -63,7 +63,7 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
         except OSError as error:
             if current == folder:
                 raise InputError(f"{folder} cannot be searched: {error.strerror}.") from error
-            yield current, "unreadable folders"
+            yield current, "unreadable folder"
             continue
         outputs = listed_outputs(current)
         split = (name.rpartition(".") for name, _, _ in entries)
@@ -75,7 +75,7 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
             if name in outputs or name == OUTPUT_LIST:
                 continue
             if name.startswith(".") or name in _SYSTEM_FOLDERS:
-                yield path, "hidden files"
+                yield path, "hidden file"
             elif is_folder:
                 (links if is_link else folders).append(path)
             else:
@@ -95,14 +95,14 @@ def _kind(path: Path, could_be_mask: bool) -> str:
     if suffix not in PHOTO_SUFFIXES:
         # Archives export DICOM with no extension, or named by a dotted number.
         unnamed = not suffix or suffix[1:].isdigit()
-        return "photos" if unnamed and _starts_like_photo(path) else "other files"
+        return "photo" if unnamed and _starts_like_photo(path) else "other file"
     if stem.endswith("_superpixels") or ("_attribute_" in stem and stem.startswith("isic_")):
-        return "other files"
+        return "other file"
     if stem.endswith("_segmentation"):
-        return "masks"
+        return "mask"
     # The name alone does not settle the rest: "back_lesion.jpg" is a photo, and "x.png" may be either.
     in_doubt = has_mask_name(path) or (could_be_mask and suffix in _LOSSLESS_SUFFIXES)
-    return "masks" if in_doubt and looks_like_mask(path) else "photos"
+    return "mask" if in_doubt and looks_like_mask(path) else "photo"
 
 
 def _starts_like_photo(path: Path) -> bool:

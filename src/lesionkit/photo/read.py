@@ -3,6 +3,7 @@
 import os
 from functools import partial
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -14,6 +15,9 @@ from lesionkit.photo.srgb import resamplable, to_8_bits, to_srgb
 __all__ = ["PhotoError", "PhotoSource", "read_photo"]
 
 PhotoSource = str | os.PathLike | bytes | bytearray | memoryview | Image.Image | np.ndarray | Photo
+_FEW_LEVELS = 16
+_END_OF_JPEG = b"\xff\xd9"
+_TRUNCATED = "The file is truncated or damaged: part of the picture is missing."
 
 
 def read_photo(source: PhotoSource) -> Photo:
@@ -50,7 +54,13 @@ def _array_image(array: np.ndarray) -> Image.Image:
 def _encoded(data: bytes) -> Raster:
     image = open_image(data)
     if image.format in ("JPEG", "MPO"):
-        return _jpeg(data, image, image.info.get("icc_profile"), orientation_of(image))
+        return _jpeg(data, image, image.info.get("icc_profile"), _orientation(image))
+    deep = any("RGB;16" in str(tile.args) for tile in image.tile)
+    if deep and np.max(image.getextrema()) < _FEW_LEVELS:
+        # Pillow keeps each channel's high byte, where a camera's 10 or 12 bits leave next to nothing.
+        values = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
+        if values is not None:
+            return _decoded(_array_image(values[..., ::-1]), image.info.get("icc_profile"))
     return _decoded(image)
 
 
@@ -59,11 +69,14 @@ def _decoded(image: Image.Image, profile: bytes | None = None) -> Raster:
     image.load()  # first, because the TIFF and HEIC decoders turn the picture themselves and clear the tag
     pixels = resamplable(image)
     colours = partial(to_srgb, profile=profile or image.info.get("icc_profile"))
-    return Raster(pixels.size, lambda _: pixels, colours, orientation=orientation_of(image))
+    return Raster(pixels.size, lambda _: pixels, colours, orientation=_orientation(image))
 
 
 def _jpeg(data: bytes, header: Image.Image, profile: bytes | None, orientation: int) -> Raster:
     width, height = header.size
+    # A copy that stopped early may be padded with zeros, which decode without complaint.
+    if data.rfind(_END_OF_JPEG, header.fp.tell() if header.fp else 0) < 0:
+        raise PhotoError(_TRUNCATED)
     unused = [header]
 
     def decode(reduction: int) -> Image.Image:
@@ -74,12 +87,28 @@ def _jpeg(data: bytes, header: Image.Image, profile: bytes | None, orientation: 
         return image
 
     colours = partial(to_srgb, profile=profile)
-    return Raster(
-        (width, height), decode, colours, orientation=orientation, reducible=min(width, height) >= 8
+    reducible = min(width, height) >= 8
+    raster = Raster((width, height), decode, colours, orientation=orientation, reducible=reducible)
+    if _ends_in_filler(raster.first, raster.first_reduction):
+        raise PhotoError(_TRUNCATED)
+    return raster
+
+
+def _ends_in_filler(image: Image.Image, reduction: int) -> bool:
+    """Where a JPEG's data ends early, the decoder paints the rest mid-grey, up to the last corner.
+
+    A grey letterbox is told apart by its twin at the opposite corner.
+    """
+    width, height = image.size
+    run = min(width, 64 // reduction)
+    first, last = (
+        np.abs(np.asarray(image.crop(box), np.int16) - 127.5).max()
+        for box in ((0, 0, 1, 1), (width - run, height - 1, width, height))
     )
+    return bool(last < 1 and first > 4)
 
 
-def orientation_of(image: Image.Image) -> int:
+def _orientation(image: Image.Image) -> int:
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # damaged metadata does not damage the picture

@@ -60,13 +60,13 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
-    """None for a profile that is broken or made for other channels: viewers ignore those too."""
+    """None for sRGB itself, and for a profile that is broken or for other channels, as in any viewer."""
     if profile[16:20] != _PROFILE_SPACES[mode]:
         return None
     from PIL import ImageCms
 
     try:
-        return ImageCms.buildTransform(
+        transform = ImageCms.buildTransform(
             ImageCms.ImageCmsProfile(io.BytesIO(profile)),
             ImageCms.createProfile("sRGB"),
             mode,
@@ -76,3 +76,10 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
         )
     except (OSError, ImageCms.PyCMSError):
         return None
+    if mode == "RGB":
+        probe = (
+            np.moveaxis(np.mgrid[30:256:45, 30:256:45, 30:256:45], 0, -1).reshape(36, 6, 3).astype(np.uint8)
+        )
+        if np.abs(np.asarray(transform.apply(Image.fromarray(probe)), int) - probe).max() <= 1:
+            return None
+    return transform
