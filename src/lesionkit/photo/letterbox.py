@@ -11,6 +11,7 @@ _FLAT = 10  # the most that a bar's pixel differs from its colour
 _BLACK = 20  # a line no brighter than this shows nothing, whether it is a bar or a vignette
 _STEP_SHARE = 0.8  # of a bar's length must end in a step; skin that is merely smooth has none
 _RINGING_PX = 16  # JPEG disturbs a bar as far as one block from its end
+_BLEND_PX = 3  # and blends colours across it
 _SEARCH_SIDE_PX = 1024
 _SMALLEST_SHARE = 0.1  # of the width or height; anything less is a spot on a flat ground
 
@@ -73,7 +74,7 @@ def _bar_depth(lines: NDArray[np.int16]) -> int:
     if level[-1] <= (_BLACK if black else _FLAT):
         return flat if black else 0
     first, full = int((level > level[-1] / 4).argmax()), int((level > level[-1] * 0.8).argmax())
-    if full - first > 2 or (not black and (level[:first] > _BLACK).any()):
+    if full - first > _BLEND_PX:
         return flat if black else 0
     # A disc on a flat ground widens line by line; a picture has its full length at once.
     if not black and first and np.mean(near[:first] > level[-1] / 2) > 0.1:

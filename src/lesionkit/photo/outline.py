@@ -48,7 +48,8 @@ class Outline:
         cls, values: NDArray, level: float, size: Size, box: Box | None = None
     ) -> "Outline | None":
         """The same for the region above `level`, with the border interpolated between pixels."""
-        return cls._traced(values > level, values, level, size, box)
+        outline = cls._traced(values > level, values, level, size, box)
+        return outline and outline.in_one_piece()
 
     @classmethod
     def _traced(
@@ -80,6 +81,16 @@ class Outline:
         own = self.box
         gap = min(own.x0 - box.x0, own.y0 - box.y0, box.x1 - own.x1, box.y1 - own.y1)
         return gap <= _TOUCHING_SHARE * max(box.width, box.height)
+
+    def in_one_piece(self) -> "Outline | None":
+        """Itself, or its largest part where a thin neck or a crossing breaks its mask up."""
+        rows, columns = _row_crossings(self.points, self.size)
+        stride = self.size[0] + 2
+        places, counts = np.unique(rows * stride + columns, return_counts=True)
+        starts, ends = places[counts % 2 == 1].reshape(-1, 2).T
+        # Runs of pixels, less the contacts between those of neighbouring rows, are regions less holes.
+        contacts = np.searchsorted(starts, ends + stride, "right") - np.searchsorted(ends, starts + stride)
+        return self if len(starts) - contacts.sum() == 1 else Outline.from_mask(self.mask())
 
     def mask(self) -> Mask:
         """At the photo's own size."""

@@ -34,6 +34,7 @@ def pair_masks(photos: dict[str, Path], folder: Path) -> Pairing:
         path = PurePosixPath(folded(name))
         for key in {path.stem, path.name}:
             by_id[key].append(name)
+    known_folders = {folder for name in photos for folder in folded(name).split("/")[:-1]}
     own = {path.resolve() for path in photos.values()}
     offers, orphans = defaultdict(list), []
     for mask, kind in walk(folder):
@@ -43,7 +44,10 @@ def pair_masks(photos: dict[str, Path], folder: Path) -> Pairing:
         if kind == "photo" and not (has_mask_name(mask) or looks_like_mask(mask)):
             continue
         folders = PurePosixPath(folded(mask.relative_to(folder).as_posix())).parent.parts
-        fits = {name: _fit(PurePosixPath(folded(name)).parent.parts, folders) for name in names}
+        places = {name: PurePosixPath(folded(name)).parent.parts for name in names}
+        # masks/b/1.png is not for a/1.jpg while there are photos in b, even if b/1.jpg is missing.
+        needed = known_folders.intersection(folders)
+        fits = {name: _fit(place, folders) for name, place in places.items() if needed <= set(place)}
         best = [name for name, fit in fits.items() if fit == max(fits.values())]
         if len(best) == 1:
             offers[best[0]].append((fits[best[0]], mask))

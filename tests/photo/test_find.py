@@ -1,0 +1,50 @@
+import os
+
+import numpy as np
+import pytest
+from photo_files import dicom, encoded, scene
+
+from lesionkit.photo.find import find_photos
+from lesionkit.results.outputs import claim_outputs
+
+PHOTO = encoded(scene((64, 48)))
+MASK = encoded((scene((64, 48))[..., 0] < 150) * np.uint8(255))
+
+
+def make(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def names(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in find_photos(folder).photos)
+
+
+def test_what_lies_beside_the_photos_is_passed_over_and_counted(tmp_path):
+    photos = dict.fromkeys(["a/é 痣.JPG", "x.jpg", "x.png", "y.jpg", "back_lesion.jpg", "masks/z.png"], PHOTO)
+    photos |= {"IM0001": dicom(scene((64, 48))), "empty.jpg": b""}
+    masks = dict.fromkeys(["x_Segmentation.png", "x_mask.png", "x_lesion.bmp", "y.png", "masks/x.png"], MASK)
+    others = {"Thumbs.db": b"?", "LICENSE": b"CC0", "ATTRIBUTION.txt": b"?", "x_superpixels.png": PHOTO}
+    make(tmp_path, photos | masks | others | {".DS_Store": b"?", "._x.jpg": b"?", "__MACOSX/x.jpg": b"?"})
+    assert names(tmp_path) == sorted(photos)
+    assert find_photos(tmp_path).passed_over == {"mask": 5, "other file": 4, "hidden file": 3}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
+def test_links_are_followed_once(tmp_path):
+    make(tmp_path, {"in/real/x.jpg": PHOTO, "elsewhere/y.jpg": PHOTO})
+    for link, target in {
+        "real/loop": "in",
+        "alias": "in/real",
+        "more": "elsewhere",
+        "self": "in/self",
+    }.items():
+        (tmp_path / "in" / link).symlink_to(tmp_path / target)
+    assert names(tmp_path / "in") == ["more/y.jpg", "real/x.jpg"]
+
+
+def test_outputs_are_not_photos(tmp_path):
+    claim_outputs(tmp_path / "out", ["plot.png", "pictures"])
+    make(tmp_path, dict.fromkeys(["out/plot.png", "out/pictures/a.png", "out/mine.jpg"], PHOTO))
+    assert names(tmp_path) == ["out/mine.jpg"]
