@@ -38,6 +38,12 @@ class Case:
     lesion_id: str | None = None
     mm_per_pixel: float | None = None
     columns: dict[str, str] = field(default_factory=dict, hash=False)
+    folder: str = ""
+
+    @property
+    def name(self) -> str:
+        """The photo's path within its data set. `id` is only its stem, unless another photo has that too."""
+        return f"{self.folder}/{self.image.name}" if self.folder else self.image.name
 
     @cached_property
     def key(self) -> str:
@@ -48,3 +54,8 @@ class Case:
     def group(self) -> str:
         """The cases that must stay on one side of a split, and are resampled together."""
         return self.patient_id or self.lesion_id or public_id(self.id) or self.id
+
+    @property
+    def labelled(self) -> bool:
+        """Whether anything is known of the diagnosis."""
+        return self.melanoma is not None or self.malignant is not None

@@ -67,7 +67,7 @@ def _ph2_workbook(path: Path) -> Table:
 def _ph2_text(path: Path) -> Table:
     """It draws its table with bars, and numbers the diagnoses and colours."""
     rows = []
-    for number, line in enumerate(decode(path, read_bytes(path)).splitlines(), 1):
+    for number, line in enumerate(decode(read_bytes(path)).splitlines(), 1):
         if found := re.match(r"\|\| (IMD\d+) \|\|.*?\|\| +([012]) \|\| +([012]) \|.*\|\|([ 1-6]*)\|\|", line):
             image, diagnosis, asymmetry, colours = found.groups()
             columns = {

@@ -5,7 +5,7 @@ One reader serves every layout: it finds the photos, pairs the masks by id, and 
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from lesionkit.datasets.case import Case, Split
@@ -24,7 +24,7 @@ _TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNOR
 
 @dataclass(frozen=True)
 class Dataset:
-    """`problems` are about the whole folder, whichever split was asked for. A user's own has no licence."""
+    """`problems` are about the whole folder, whichever split was asked for. `licence` is None if unknown."""
 
     name: str
     licence: str | None
@@ -64,23 +64,13 @@ def _read_folder(root: Path, only_table: Table | None) -> Dataset:
     problems += listed(unlisted if tables else [], "Photos without a row in a table")
     if only_table:
         photos = {name: path for name, path in photos.items() if name in rows}
-    stems = Counter(path.stem for path in photos.values())
-    notes: dict[str, list[str]] = defaultdict(list)
-    cases = [
-        _case(
-            path.stem if stems[path.stem] == 1 else name,
-            path,
-            masks.get(name),
-            split_named_in(name.split("/")[:-1]),
-            rows.get(name, []),
-            notes,
-        )
-        for name, path in photos.items()
-    ]
-    problems += [problem for what, names in notes.items() for problem in listed(names, what)]
+    cases = _cases(photos, masks, rows, problems)
     folder = root.resolve().name
     names = {folder, *(part for name in photos for part in name.split("/")[:-1])}
-    return Dataset(*(identify(names) or (folder, None)), cases, problems)
+    names |= {table.path.name for table in tables}
+    # The ISIC Archive's downloads state a licence for each image.
+    licences = "; ".join(sorted({case.columns.get("copyright_license", "") for case in cases} - {""}))
+    return Dataset(*(identify(names) or (folder, licences or None)), cases, problems)
 
 
 def _sort_files(root: Path) -> tuple[dict[str, Path], list[Path]]:
@@ -139,27 +129,49 @@ def _join(
     return rows
 
 
-def _case(
-    id: str, image: Path, mask: Path | None, split: Split | None, rows: list[Row], notes: dict[str, list[str]]
-) -> Case:
+def _cases(
+    photos: dict[str, Path], masks: dict[str, Path], rows: dict[str, list[Row]], problems: list[Problem]
+) -> list[Case]:
+    stems = Counter(path.stem for path in photos.values())
+    notes: dict[str, list[str]] = defaultdict(list)
+    cases = []
+    for name, path in photos.items():
+        folder = name.rpartition("/")[0]
+        case_id = path.stem if stems[path.stem] == 1 else name
+        case = Case(case_id, path, masks.get(name), split=split_named_in(folder), folder=folder)
+        cases.append(_with_rows(case, rows[name], notes) if name in rows else case)
+    problems += [problem for what, names in notes.items() for problem in listed(names, what)]
+    return cases
+
+
+def _with_rows(case: Case, rows: list[Row], notes: dict[str, list[str]]) -> Case:
     said = {cell: label for row in rows for cell, label in statements(row).items()}
     for cell in (cell for cell, label in said.items() if label is None):
-        notes[f'Photos with the unknown diagnosis "{cell}", which is ignored'].append(id)
+        notes[f'Photos with the unknown diagnosis "{cell}", which is ignored'].append(case.id)
     label = agreed_label([label for label in said.values() if label])
     if label is None:
-        notes["Photos with conflicting diagnoses, which are ignored"].append(f"{id} ({'; '.join(said)})")
+        notes["Photos with conflicting diagnoses, which are ignored"].append(f"{case.id} ({'; '.join(said)})")
         label = Label()
 
     def first(column: str) -> str | None:
         return next(filter(None, (row.get(column) for row in rows)), None)
 
+    split = case.split
     if word := first("split"):
         split = SPLIT_WORDS.get(plain(word))
         if split is None:
-            notes[f'Photos with the unknown split "{word}"'].append(id)
+            notes[f'Photos with the unknown split "{word}"'].append(case.id)
     columns: dict[str, str] = {}
     for row in rows:
         columns |= {name: cell for name, cell in row.columns.items() if not columns.get(name)}
-    scale = next(filter(None, (row.mm_per_pixel for row in rows)), None)
-    known = (label.diagnosis, label.melanoma, label.malignant)
-    return Case(id, image, mask, *known, split, first("patient_id"), first("lesion_id"), scale, columns)
+    return replace(
+        case,
+        diagnosis=label.diagnosis,
+        melanoma=label.melanoma,
+        malignant=label.malignant,
+        split=split,
+        patient_id=first("patient_id"),
+        lesion_id=first("lesion_id"),
+        mm_per_pixel=next(filter(None, (row.mm_per_pixel for row in rows)), None),
+        columns=columns,
+    )

@@ -15,7 +15,6 @@ from lesionkit.errors import InputError
 Grid = list[list[str]]
 
 MAX_TABLE_MB = 200
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # What Excel saves as CSV UTF-8, Unicode Text and CSV.
 
 
 def read_bytes(path: Path) -> bytes:
@@ -27,13 +26,13 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def decode(path: Path, data: bytes) -> str:
-    from charset_normalizer import from_bytes
+def decode(data: bytes) -> str:
+    """What Excel saves: Unicode with a byte order mark, UTF-8, or the Western Windows code page."""
+    from bs4.dammit import (
+        UnicodeDammit,  # It tries these in order; statistical detectors misread short files.
+    )
 
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0, language_threshold=1.0).best()
-    if best is None:
-        raise InputError(f"{path} is not a table that can be read. Save it as XLSX or as CSV UTF-8.")
-    return str(best)
+    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
 
 
 def split_text(path: Path, text: str, delimiter: str, strict: bool = True) -> Iterator[list[str]]:

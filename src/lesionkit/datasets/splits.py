@@ -17,9 +17,9 @@ SPLIT_WORDS: dict[str, Split] = {
 }
 
 
-def split_named_in(folders: Iterable[str]) -> Split | None:
-    """The split of the first folder that names one, such as `val` or `ISIC-2017_Test_v2_Data`."""
-    words = (word for folder in folders for word in re.split(r"[\W_]+", folder.lower()))
+def split_named_in(folders: str) -> Split | None:
+    """The first split that a path's folders name, such as `val` or `ISIC-2017_Test_v2_Data`."""
+    words = re.split(r"[\W_]+", folders.lower())
     return next((SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS), None)
 
 

@@ -204,7 +204,7 @@ def _rows(source: str, grid: Grid, header: _Header, ragged: bool) -> list[Row]:
 
 
 def _text_grid(path: Path, data: bytes, header: Sequence[str]) -> Grid:
-    text = decode(path, data)
+    text = decode(data)
 
     def header_rank(delimiter: str) -> tuple[bool, bool, int]:
         found = _find_header(split_text(path, text, delimiter, strict=False))

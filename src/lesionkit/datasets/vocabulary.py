@@ -87,7 +87,7 @@ def label_named(word: str) -> Label | None:
     return _LABELS.get(_spelling(word))
 
 
-def _yes_no(row: Row, column: str) -> bool | None:
+def yes_or_no(row: Row, column: str) -> bool | None:
     return _YES_NO.get(row.get(column).casefold())
 
 
@@ -101,11 +101,11 @@ def statements(row: Row) -> dict[str, Label | None]:
             said[f"{column}={word}"] = label_named(word) or label_named(head)
     for column, (yes, no) in _YES_NO_COLUMNS.items():
         if word := row.get(column):
-            answer = _yes_no(row, column)
+            answer = yes_or_no(row, column)
             said[f"{column}={word}"] = label_named(word) if answer is None else yes if answer else no
-    said |= {f"{column}=1": label_named(column) for column in _ONE_HOT_COLUMNS if _yes_no(row, column)}
+    said |= {f"{column}=1": label_named(column) for column in _ONE_HOT_COLUMNS if yes_or_no(row, column)}
     # ISIC 2017 has three classes, and marks the third by two zeros.
-    if len(said) == 2 and _yes_no(row, "melanoma") is _yes_no(row, "seborrheic_keratosis") is False:
+    if len(said) == 2 and yes_or_no(row, "melanoma") is yes_or_no(row, "seborrheic_keratosis") is False:
         said["seborrheic_keratosis=0"] = NEVUS
     return said
 
