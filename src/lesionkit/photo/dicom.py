@@ -27,8 +27,12 @@ class DicomPicture:
     scale: Scale | None
 
 
+def read_dataset(data: bytes) -> pydicom.Dataset:
+    return pydicom.dcmread(io.BytesIO(data))
+
+
 def read_dicom(data: bytes) -> DicomPicture:
-    dataset = pydicom.dcmread(io.BytesIO(data))
+    dataset = read_dataset(data)
     if "PixelData" not in dataset:
         raise PhotoError("The DICOM file holds no picture, or is truncated.")
     check_size((dataset.Columns, dataset.Rows))

@@ -96,7 +96,7 @@ def mask_png(outline: Outline | None, size: Size, note: str = "") -> bytes:
 def mask_note(png: bytes) -> str | None:
     """The note of a mask exactly as `mask_png` wrote it; None for anyone else's, and for an edited one."""
     start = _HEADER_BYTES + 4
-    end = start + int.from_bytes(png[_HEADER_BYTES:start])
+    end = start + 4 + int.from_bytes(png[_HEADER_BYTES:start])
     signature = _signature(png[end + 4 :])
     return png[start + len(signature) : end].decode("latin-1") if png.startswith(signature, start) else None
 
