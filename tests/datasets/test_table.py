@@ -49,6 +49,11 @@ def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, content):
     assert_is_the_clean_table(table_of(tmp_path, content))
 
 
+def test_a_row_of_data_is_not_taken_for_the_header(tmp_path):
+    table = table_of(tmp_path, ",name,kind\n0,a.jpg,photo\n1,b.jpg,photo\n")
+    assert (table.columns, len(table.rows)) == (("column 1", "name", "kind"), 2)
+
+
 def test_a_workbook_reads_as_it_looks(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Read the next sheet"])
@@ -113,6 +118,7 @@ def test_a_bad_table_names_its_fault(tmp_path, name, content, cause):
         ("./a/IMG_1", "a/IMG_1.jpg"),
         ("visit 1.2", "visit 1.2.png"),
         ("'=1+1.jpg", "=1+1.jpg"),
+        ("a\N{NO-BREAK SPACE}1", "a 1.jpg"),
         ("é", unicodedata.normalize("NFD", "é.jpg")),
         ("ISIC_0000017", "ISIC_0000017_downsampled.jpg"),
     ],

@@ -18,7 +18,7 @@ class Name(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> "Name":
         # An apostrophe is how spreadsheets keep a cell as text.
-        text = folded(text).replace("\\", "/").lstrip("'")
+        text = folded(text).replace("\N{NO-BREAK SPACE}", " ").replace("\\", "/").lstrip("'")
         *folders, name = text.split("/")
         stem, dot, suffix = name.rpartition(".")
         if not stem or dot + suffix not in PHOTO_SUFFIXES:

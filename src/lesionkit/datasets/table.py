@@ -165,19 +165,29 @@ class Table:
 
 
 class _Header(NamedTuple):
-    rank: tuple[bool, bool, int]
+    """A row that names an image column. A title or a row of data may say "photo" too, but ranks lower."""
+
+    several_cells: bool
+    only_words: bool
+    clear: bool
+    width: int
     row: int
     image_column: int
 
+    @property
+    def rank(self) -> tuple[int, ...]:
+        return self[:4]
+
 
 def _find_header(grid: Iterable[list[str]]) -> _Header | None:
-    """The row that names an image column. A title or a note may hold such a word too, but is narrower."""
     found = []
     for number, cells in enumerate(islice(grid, _HEADER_WITHIN_ROWS)):
         names = [plain(cell) for cell in cells]
         if known := next((name for name in map(plain, IMAGE_COLUMNS) if name in names), None):
             width = sum(map(bool, cells))
-            found.append(_Header((width > 1, known not in ("name", "id"), width), number, names.index(known)))
+            only_words = not any(re.fullmatch(r"[\d.,]+|.+\.(?i:jpe?g|png)", cell) for cell in cells)
+            clear = known not in ("name", "id")
+            found.append(_Header(width > 1, only_words, clear, width, number, names.index(known)))
     return max(found, key=lambda header: header.rank, default=None)
 
 
@@ -206,9 +216,9 @@ def _rows(source: str, grid: Grid, header: _Header, ragged: bool) -> list[Row]:
 def _text_grid(path: Path, data: bytes, header: Sequence[str]) -> Grid:
     text = decode(data)
 
-    def header_rank(delimiter: str) -> tuple[bool, bool, int]:
+    def header_rank(delimiter: str) -> tuple[int, ...]:
         found = _find_header(split_text(path, text, delimiter, strict=False))
-        return found.rank if found else (False, False, 0)
+        return found.rank if found else ()
 
     return [list(header)] * bool(header) + list(split_text(path, text, max(",;\t|", key=header_rank)))
 
@@ -228,7 +238,7 @@ def read_table(path: str | Path, header: Sequence[str] = ()) -> Table:
     if not headers:
         raise NotATableError(f'{path} has no column that names the photos. Give it the header "image".')
     # A sheet of patients by "name" or "id" is not about photos when another sheet clearly is.
-    clear = {source: found for source, found in headers.items() if found.rank[1]} or headers
+    clear = {source: found for source, found in headers.items() if found.clear} or headers
     rows = [row for source, found in clear.items() for row in _rows(source, grids[source], found, is_text)]
     if not rows:
         raise NotATableError(f"{path} has a header but no rows.")

@@ -1,0 +1,131 @@
+"""What a method, or someone's predictions, made of one case, set beside the truth."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import cv2
+import numpy as np
+
+from lesionkit.datasets.case import Case
+from lesionkit.evaluate.scores import Overlap, overlap
+from lesionkit.photo.geometry import Box, Mask, Size
+from lesionkit.photo.masks import read_mask
+from lesionkit.photo.read import PhotoError
+
+if TYPE_CHECKING:
+    from lesionkit.analysis.analyzer import Analyzer
+
+OVERLAP_SCORES = (
+    "jaccard",
+    "dice",
+    "thresholded_jaccard",
+    "accuracy",
+    "sensitivity",
+    "specificity",
+    "precision",
+)
+_SKETCH_PX = 256
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`overlap` is None where the outline is not scored, and a probability is None where it was withheld.
+
+    `named` is the likeliest of the seven diagnoses and `called_melanoma` the likelier of melanoma or not,
+    both with the classes taken as equally common. `sketches` are the true and the predicted mask, small.
+    """
+
+    case: Case
+    status: str = "ok"
+    message: str = ""
+    overlap: Overlap | None = None
+    size: Size | None = None
+    box_iou: float | None = None
+    sketches: tuple[bytes, bytes] | None = None
+    outline_confidence: float | None = None
+    melanoma_probability: float | None = None
+    called_melanoma: bool | None = None
+    named: str | None = None
+    suspicious: bool | None = None
+
+    def with_outline(
+        self, predicted: Mask | None, photo_size: Size | None, box: Box | None = None
+    ) -> "Outcome":
+        """Score a mask against the case's own. No mask at all is scored as an empty one."""
+        if self.case.mask is None:
+            return self
+        try:
+            truth = read_mask(self.case.mask, photo_size)
+        except PhotoError as error:
+            return replace(self, status="error", message=f"The true mask cannot be used. {error}")
+        predicted = np.zeros_like(truth) if predicted is None else predicted
+        if predicted.shape != truth.shape:
+            sizes = [f"{mask.shape[1]} × {mask.shape[0]}" for mask in (predicted, truth)]
+            raise PhotoError(f"It has {sizes[0]} pixels, but the true mask has {sizes[1]}.")
+        return replace(
+            self,
+            overlap=overlap(truth, predicted),
+            size=(truth.shape[1], truth.shape[0]),
+            box_iou=None if box is None else _box_iou(box, truth),
+            sketches=(_sketch(truth), _sketch(predicted)),
+        )
+
+    def with_probabilities(
+        self, melanoma: float, classes: Mapping[str, float] | None, priors: Mapping[str, float]
+    ) -> "Outcome":
+        """Without `priors`, the probabilities are taken to be for equally common classes already."""
+        odds = {name: p / priors.get(name, 1.0) for name, p in (classes or {}).items()}
+        best = [name for name in odds if odds[name] == max(odds.values())]
+        return replace(
+            self,
+            melanoma_probability=melanoma,
+            called_melanoma=melanoma > priors.get("mel", 0.5),
+            # As in ISIC's scorer, a tie names nothing, and is wrong.
+            named=None if not odds else best[0] if len(best) == 1 else "undecided",
+        )
+
+    def to_row(self) -> dict[str, Any]:
+        case = self.case
+        return {
+            "image": case.id,
+            "status": self.status,
+            "message": self.message,
+            "group": case.group,
+            **{name: self.overlap and getattr(self.overlap, name) for name in OVERLAP_SCORES},
+            "box_iou": self.box_iou,
+            "outline_confidence": self.outline_confidence,
+            "true_diagnosis": case.diagnosis,
+            "true_melanoma": case.melanoma,
+            "true_malignant": case.malignant,
+            "melanoma_probability": self.melanoma_probability,
+            "predicted_diagnosis": self.named,
+            "suspicious": self.suspicious,
+        }
+
+
+def _box_iou(box: Box, truth: Mask) -> float:
+    x, y, width, height = cv2.boundingRect(truth.view(np.uint8))
+    return float(box.iou(Box(x, y, x + width, y + height)))
+
+
+def _sketch(mask: Mask) -> bytes:
+    """As a PNG of a few hundred bytes, so that a large evaluation can keep every one for its plots."""
+    zoom = _SKETCH_PX / max(mask.shape)
+    size = [max(1, round(side * zoom)) for side in mask.shape[::-1]]
+    small = cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return cv2.imencode(".png", small * 255, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
+
+
+def run_method(analyzer: "Analyzer", outlines: bool, diagnoses: bool, case: Case) -> Outcome:
+    diagnose = diagnoses and case.labelled
+    result = analyzer.analyze(case.image) if diagnose else analyzer.segment(case.image)
+    outcome = Outcome(case, result.status, result.message, outline_confidence=result.outline_confidence)
+    if outlines and case.mask:
+        outcome = outcome.with_outline(result.outline and result.outline.mask(), result.size, result.box)
+    if diagnose and (found := result.diagnosis):
+        card = analyzer.diagnosis_card
+        priors = dict(zip(card.classes, card.priors, strict=False)) if card else {}
+        outcome = outcome.with_probabilities(found.melanoma_probability, found.probabilities, priors)
+        outcome = replace(outcome, suspicious=found.suspicious)
+    return outcome

@@ -1,0 +1,118 @@
+"""Anyone's predictions: a folder of masks, a table of probabilities, or a results folder with both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from lesionkit.datasets.case import Case
+from lesionkit.datasets.names import Problem, listed
+from lesionkit.datasets.read import masks_for
+from lesionkit.datasets.table import Row, Table, read_table
+from lesionkit.datasets.vocabulary import yes_or_no
+from lesionkit.diagnose.diagnosis import DIAGNOSES
+from lesionkit.errors import InputError
+from lesionkit.evaluate.outcome import Outcome
+from lesionkit.photo.masks import read_mask
+from lesionkit.photo.read import PhotoError
+
+_MELANOMA_COLUMNS = (
+    "melanoma_probability",
+    "p_mel",
+    "MEL",
+    "melanoma",
+    "probability",
+    "prediction",
+    "target",
+)
+# ISIC 2019 spells one class differently, and has two more.
+_CLASS_COLUMNS = {name: (f"p_{name}", name) for name in DIAGNOSES} | {
+    "akiec": ("p_akiec", "AKIEC", "AK"),
+    "scc": ("SCC",),
+    "unk": ("UNK",),
+}
+
+
+@dataclass(frozen=True)
+class Predictions:
+    """Masks and rows by case id. Either is None if the predictions have none of that kind."""
+
+    masks: dict[str, Path] | None
+    rows: dict[str, Row] | None
+    melanoma_column: str
+    class_columns: dict[str, str]
+    problems: list[Problem]
+
+    def covers(self, case: Case) -> bool:
+        return case.id in (self.masks or ()) or case.id in (self.rows or ())
+
+    def outcome(self, outlines: bool, diagnoses: bool, case: Case) -> Outcome:
+        outcome = Outcome(case) if self.covers(case) else Outcome(case, "missing", "There is no prediction.")
+        if row := (self.rows or {}).get(case.id):
+            outcome = replace(outcome, outline_confidence=_probability(row, "outline_confidence"))
+            if diagnoses and (melanoma := _probability(row, self.melanoma_column)) is not None:
+                classes = {
+                    name: p
+                    for name, column in self.class_columns.items()
+                    if (p := _probability(row, column)) is not None
+                }
+                if classes and len(classes) < len(self.class_columns):
+                    raise InputError(f"{row.place} has probabilities for only some of the diagnoses.")
+                outcome = outcome.with_probabilities(melanoma, classes, {})
+                outcome = replace(outcome, suspicious=yes_or_no(row, "suspicious"))
+        if not (outlines and case.mask):
+            return outcome
+        path = (self.masks or {}).get(case.id)
+        try:
+            return outcome.with_outline(read_mask(path) if path else None, None)
+        except PhotoError as error:
+            raise InputError(f"{path} cannot be scored. {error}") from error
+
+
+def _probability(row: Row, column: str) -> float | None:
+    value = row.number(column)
+    if value is not None and not 0 <= value <= 1:
+        raise InputError(f"{row.place}: {column} is {row.get(column)}, but must be from 0 to 1.")
+    return value
+
+
+def _columns(table: Table) -> tuple[str, dict[str, str]]:
+    melanoma = next(filter(table.has, _MELANOMA_COLUMNS), None)
+    if melanoma is None:
+        raise InputError(
+            f'{table.path} has no column of probabilities. Name it "melanoma_probability" or "MEL".'
+        )
+    classes = {
+        name: column
+        for name, columns in _CLASS_COLUMNS.items()
+        if (column := next(filter(table.has, columns), None))
+    }
+    return melanoma, classes if set(DIAGNOSES) <= set(classes) else {}
+
+
+def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
+    """Pair the predictions with the cases by name."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    table_path = path / "results.csv" if path.is_dir() else path
+    by_name = {case.name: case for case in cases}
+    masks, rows, problems = None, None, []
+    melanoma, classes = "", dict[str, str]()
+    if path.is_dir():
+        folder = path / "masks" if table_path.exists() else path
+        paired, problems = masks_for({name: case.image for name, case in by_name.items()}, folder)
+        masks = {by_name[name].id: mask for name, mask in paired.items()}
+    if table_path.exists():
+        table = read_table(table_path)
+        melanoma, classes = _columns(table)
+        match = table.match(by_name)
+        if faults := listed(
+            match.conflicts + match.ambiguous, f"{table_path} has rows that clash or fit several photos"
+        ):
+            raise InputError(faults[0])
+        rows = {by_name[name].id: row for name, row in match.rows.items()}
+        problems += match.row_problems
+    if not masks and not rows:
+        raise InputError(
+            f"No mask or row in {path} is named after a photo of the data set, such as {cases[0].id}."
+        )
+    return Predictions(masks, rows, melanoma, classes, problems)
