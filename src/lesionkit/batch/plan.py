@@ -1,0 +1,65 @@
+"""The photos of a batch, each with its row of the user's table and its mask."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lesionkit.batch.inputs import Inputs, list_photos
+from lesionkit.batch.options import Options
+from lesionkit.batch.summary import Summary
+from lesionkit.batch.work import Task
+from lesionkit.datasets.names import listed
+from lesionkit.errors import InputError
+from lesionkit.photo.pairing import pair_masks
+from lesionkit.photo.scale import Scale
+
+
+class Plan:
+    """Making one checks the whole call, so that a wrong one is refused before anything is written."""
+
+    def __init__(self, inputs: Inputs, options: Options) -> None:
+        listing = list_photos(inputs, [Path(options.masks)] if options.masks else [])
+        self.paths, self.options = listing.paths, options
+        self.summary = Summary.of(listing)
+        options.check(self.paths.values())
+        self._headers: tuple[str, ...] = ()
+        self._rows: dict[str, tuple[Scale | None, tuple[str, ...]]] = {}
+        self._masks: dict[str, tuple[Path, ...]] = {}
+        if options.table:
+            self._join(Path(options.table))
+        if options.masks:
+            self._pair(Path(options.masks))
+
+    def tasks(self) -> Iterator[Task]:
+        for image, source in self.paths.items():
+            scale, _ = self._rows.get(image, (None, ()))
+            yield Task(image, source, scale=scale, masks=self._masks.get(image, ()))
+
+    def columns(self, image: str) -> dict[str, str]:
+        """Every photo has every column of the table, blank if it has no row."""
+        _, cells = self._rows.get(image, (None, ("",) * len(self._headers)))
+        return dict(zip(self._headers, cells, strict=True))
+
+    def _join(self, path: Path) -> None:
+        from lesionkit.datasets.table import read_table
+
+        table = read_table(path)
+        match = table.match(self.paths)
+        self.summary.notices += match.problems
+        self._headers = table.columns
+        for image, row in match.rows.items():
+            scale = Scale(value, "table") if (value := row.mm_per_pixel) else None
+            self._rows[image] = scale, tuple(row.columns.get(header, "") for header in table.columns)
+
+    def _pair(self, folder: Path) -> None:
+        pairing = pair_masks({image: Path(path) for image, path in self.paths.items()}, folder.resolve())
+        self._masks = {image: (mask,) for image, mask in pairing.masks.items()}
+        self._masks |= {image: tuple(masks) for image, masks in pairing.ambiguous.items()}
+        if not self._masks:
+            raise InputError(
+                f"No mask in {folder} fits a photo. The mask of x.jpg is named x.png, x_mask.png "
+                "or x_segmentation.png, in the same subfolder."
+            )
+        orphans = [mask.relative_to(folder.resolve()).as_posix() for mask in pairing.orphans]
+        without = [image for image in self.paths if image not in self._masks]
+        self.summary.notices += listed(orphans, "Masks without a photo")
+        self.summary.notices += listed(without, "Photos without a mask, which the method outlines instead")

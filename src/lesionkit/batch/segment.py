@@ -1,0 +1,63 @@
+"""Photos to a folder of masks and nothing else, which makes it an ISIC submission."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lesionkit.analysis.analyzer import Analyzer
+from lesionkit.batch.inputs import Inputs, list_photos
+from lesionkit.batch.options import Options
+from lesionkit.batch.summary import Progress, Summary
+from lesionkit.batch.work import Task, Work
+from lesionkit.batch.workers import Workers
+from lesionkit.photo.masks import mask_name
+from lesionkit.results.mask_files import note_of, put_mask
+from lesionkit.results.names import output_stems
+
+_BLACK = "No lesion found, so the mask is all black; this does not exclude one"
+_UNSUITABLE = "Not skin, or too poor to read, so the mask is all black"
+KEPT = "Masks NOT written, because a file that lesionkit did not write, or that was edited, has the name"
+
+
+def segment_batch(
+    inputs: Inputs,
+    output: str | Path,
+    analyzer: Analyzer | None = None,
+    *,
+    options: Options | None = None,
+    workers: Workers | None = None,
+    progress: Progress | None = None,
+) -> Summary:
+    """Write a mask for each readable photo. Each mask says what made it, so a later run skips what holds.
+
+    Of `options`, only the point and the box apply.
+    """
+    analyzer, options = analyzer or Analyzer(), options or Options()
+    listing = list_photos(inputs)
+    summary = Summary.of(listing)
+    options.check(listing.paths.values())
+    stems = dict(zip(listing.paths, output_stems(list(listing.paths)), strict=True))
+    saved_statuses = {}
+
+    def tasks() -> Iterator[Task]:
+        for image, source in listing.paths.items():
+            key, _, saved_statuses[image] = (note_of(Path(output, mask_name(stems[image]))) or "").partition(
+                " "
+            )
+            yield Task(image, source, key)
+
+    work = Work(analyzer, analyzer.record(), options, diagnose=False)
+    with (workers or Workers()).started(summary.total) as pool:
+        if progress:
+            progress(summary)
+        for outcome in pool.map(work, tasks()):
+            image, result = outcome.task.image, outcome.result
+            status = saved_statuses.pop(image)
+            status = result.status if result else status
+            summary.count(image, status, result.message if result else "", reused=result is None)
+            if result and not put_mask(Path(output, mask_name(stems[image])), outcome.mask):
+                summary.remarks[KEPT].append(image)
+            elif status in ("no_lesion", "unsuitable"):
+                summary.remarks[_BLACK if status == "no_lesion" else _UNSUITABLE].append(image)
+            if progress:
+                progress(summary)
+    return summary

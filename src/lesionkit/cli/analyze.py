@@ -1,0 +1,139 @@
+"""`lesionkit analyze`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from lesionkit.cli.batches import (
+    BoxOption,
+    InputsArgument,
+    PointOption,
+    SchedulerOption,
+    WorkersOption,
+    finish,
+    numbers,
+    running,
+    say,
+)
+from lesionkit.cli.options import ClassifierOption, JsonOption, MethodOption, SegmenterOption
+from lesionkit.errors import InputError
+
+if TYPE_CHECKING:
+    from lesionkit.analysis.result import Result
+    from lesionkit.photo.scale import Scale
+
+_RULER, _CAMERA = "X1,Y1,X2,Y2,MM", "FOCAL,DISTANCE,SENSOR"
+
+
+def analyze(
+    inputs: InputsArgument,
+    output: Annotated[
+        Path | None,
+        Option("-o", "--output", metavar="DIR", help="Write results.csv, report.html and masks here."),
+    ] = None,
+    method: MethodOption = "default",
+    mm_per_pixel: Annotated[float | None, Option(metavar="X", help="The photos' scale.")] = None,
+    ruler: Annotated[
+        str | None, Option(metavar=_RULER, help="The scale, from two points and the mm between them.")
+    ] = None,
+    camera: Annotated[
+        str | None,
+        Option(
+            metavar=_CAMERA, help="The scale, from focal length, lens to skin and sensor's long side in mm."
+        ),
+    ] = None,
+    table: Annotated[
+        Path | None, Option(metavar="FILE", help="A CSV or XLSX to join, a row a photo.")
+    ] = None,
+    masks: Annotated[Path | None, Option(metavar="DIR", help="Measure your own outlines.")] = None,
+    point: PointOption = None,
+    box: BoxOption = None,
+    structures: Annotated[
+        int | None, Option(metavar="N", help="Dermoscopic structures, 1 to 5, to complete Stolz's score.")
+    ] = None,
+    texture: Annotated[bool, Option("--texture", help="Add the texture features.")] = False,
+    export: Annotated[
+        list[str] | None, Option(metavar="FORMAT", help="coco, yolo, isic or dicom-seg. May be repeated.")
+    ] = None,
+    as_json: JsonOption = False,
+    segmenter: SegmenterOption = None,
+    classifier: ClassifierOption = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Outline, measure and diagnose each photo's lesion."""
+    from lesionkit.analysis.analyzer import Analyzer
+    from lesionkit.batch.analyze import analyze_batch, analyze_each
+    from lesionkit.batch.options import Options
+    from lesionkit.batch.plan import Plan
+    from lesionkit.batch.workers import Workers
+    from lesionkit.results.folder import ResultsFolder
+    from lesionkit.results.report.render import DISCLAIMER
+
+    if export and not output:
+        raise InputError("--export needs a folder to write to: add -o DIR.")
+    options = Options(
+        scale=_scale(mm_per_pixel, ruler),
+        camera=numbers("--camera", camera, _CAMERA),
+        table=table,
+        masks=masks,
+        point=numbers("--point", point, "X,Y"),
+        box=numbers("--box", box, "X0,Y0,X1,Y1"),
+        structures=structures,
+    )
+    analyzer = Analyzer(method, segmenter=segmenter, classifier=classifier, texture=texture)
+    where = Workers(workers, processes=True, scheduler=scheduler)
+    if output:
+        with running() as progress:
+            summary = analyze_batch(
+                inputs,
+                output,
+                analyzer,
+                options=options,
+                exports=export or (),
+                workers=where,
+                progress=progress,
+            )
+        if as_json or summary.total == 1:
+            for stored in ResultsFolder(output):
+                _show(stored.image, stored.result, stored.columns, as_json, stored.review)
+        say(
+            [*summary.lines(), f"Wrote {output / 'results.csv'} and {output / 'report.html'}."], aside=as_json
+        )
+    else:
+        plan = Plan(inputs, options)
+        summary = plan.summary
+        with running(bar=not sys.stdout.isatty()) as progress:
+            progress(summary)
+            for image, result in analyze_each(plan, analyzer, where):
+                _show(image, result, plan.columns(image), as_json)
+                progress(summary)
+        if summary.total > 1 or summary.passed_over or summary.unreadable_folders:
+            say(summary.lines(), aside=as_json)
+    if not as_json:
+        say([DISCLAIMER])
+    finish(summary)
+
+
+def _scale(mm_per_pixel: float | None, ruler: str | None) -> "Scale | None":
+    from lesionkit.photo.scale import Scale
+
+    if ruler is None:
+        return None if mm_per_pixel is None else Scale(mm_per_pixel)
+    if mm_per_pixel is not None:
+        raise InputError("Give one source of scale, not both --mm-per-pixel and --ruler.")
+    x1, y1, x2, y2, length_mm = numbers("--ruler", ruler, _RULER)
+    return Scale.from_ruler((x1, y1), (x2, y2), length_mm)
+
+
+def _show(image: str, result: "Result", columns: dict[str, str], as_json: bool, review: str = "") -> None:
+    from lesionkit.results.words import describe
+
+    if as_json:
+        extras = {name: value for name, value in (("review", review), ("table", columns)) if value}
+        print(json.dumps({"image": image, **result.to_dict(), **extras}), flush=True)
+    else:
+        say([*describe(f"{image} ({review})" if review else image, result), ""])

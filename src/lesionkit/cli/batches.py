@@ -1,0 +1,90 @@
+"""What `analyze` and `segment` share: their options, the progress bar and the summary."""
+
+import math
+import re
+import sys
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from lesionkit.errors import InputError
+
+if TYPE_CHECKING:
+    from lesionkit.batch.summary import Progress, Summary
+
+InputsArgument = Annotated[
+    list[Path], Argument(metavar="INPUT...", help="Photos, or folders to search.", readable=False)
+]
+PointOption = Annotated[str | None, Option(metavar="X,Y", help="Pick the lesion at this pixel.")]
+BoxOption = Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="Pick the lesion in this box.")]
+WorkersOption = Annotated[int | None, Option(metavar="N", help="Photos at once. By default, one a core.")]
+SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def numbers(option: str, text: str | None, form: str) -> Any:
+    """A tuple with one number for each part of `form`, or None if the option is not given."""
+    if text is None:
+        return None
+    try:
+        values = tuple(float(part) for part in text.split(","))
+    except ValueError:
+        values = ()
+    if len(values) != form.count(",") + 1 or not all(map(math.isfinite, values)):
+        raise InputError(f"{option} takes the numbers {form}, not {text!r}.")
+    return values
+
+
+def say(lines: Iterable[str], *, aside: bool = False) -> None:
+    """A file's name stays text: it can neither steer the terminal nor fail to be encoded."""
+    stream = sys.stderr if aside else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    for line in lines:
+        text = _CONTROLS.sub(lambda control: repr(control[0])[1:-1], line)
+        print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+
+
+@contextmanager
+def running(*, bar: bool = True) -> Iterator["Progress"]:
+    """Prints the notices before the first photo, and a progress bar if a person is watching."""
+    import cv2
+
+    cv2.setNumThreads(1)  # each core has a photo of its own
+    warnings.filterwarnings("ignore", module=r"PIL\.|pydicom\.")  # a damaged file gets its own message
+    display = None
+
+    def progress(summary: "Summary") -> None:
+        nonlocal display
+        if not summary.done:
+            say(summary.notices, aside=True)
+            display = (
+                _started_bar(summary.total) if bar and summary.total > 1 and sys.stderr.isatty() else None
+            )
+        elif display:
+            display.update(display.task_ids[0], completed=summary.done)
+
+    try:
+        yield progress
+    finally:
+        if display:
+            display.stop()
+
+
+def _started_bar(total: int) -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    display = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    display.add_task("", total=total)
+    display.start()
+    return display
+
+
+def finish(summary: "Summary") -> None:
+    raise Exit(0 if summary.all_read else 1)

@@ -1,0 +1,51 @@
+"""The `lesionkit` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import lesionkit
+from lesionkit.cli.analyze import analyze
+from lesionkit.cli.methods import methods
+from lesionkit.cli.segment import segment
+from lesionkit.cli.train import train
+from lesionkit.errors import InputError
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+)
+
+for command in (
+    analyze,
+    segment,
+    train,
+    methods,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lesionkit {lesionkit.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A dermoscopic photo in; the lesion's outline, measurements and melanoma probability out.
+
+    A research and decision-support tool, not a medical device.
+    """
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

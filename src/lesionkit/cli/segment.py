@@ -1,0 +1,48 @@
+"""`lesionkit segment`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from lesionkit.cli.batches import (
+    BoxOption,
+    InputsArgument,
+    PointOption,
+    SchedulerOption,
+    WorkersOption,
+    finish,
+    numbers,
+    running,
+    say,
+)
+from lesionkit.cli.options import MethodOption, SegmenterOption
+
+
+def segment(
+    inputs: InputsArgument,
+    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for the masks.")],
+    method: MethodOption = "default",
+    point: PointOption = None,
+    box: BoxOption = None,
+    segmenter: SegmenterOption = None,
+    workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Write each photo's mask, and nothing else."""
+    from lesionkit.analysis.analyzer import Analyzer
+    from lesionkit.batch.options import Options
+    from lesionkit.batch.segment import segment_batch
+    from lesionkit.batch.workers import Workers
+
+    with running() as progress:
+        summary = segment_batch(
+            inputs,
+            output,
+            Analyzer(method, segmenter=segmenter),
+            options=Options(point=numbers("--point", point, "X,Y"), box=numbers("--box", box, "X0,Y0,X1,Y1")),
+            workers=Workers(workers, processes=True, scheduler=scheduler),
+            progress=progress,
+        )
+    say([*summary.lines(), f"The masks are in {output}."])
+    finish(summary)
