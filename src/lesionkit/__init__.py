@@ -12,15 +12,16 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from lesionkit.analysis.analyzer import Analyzer, analyze
-    from lesionkit.analysis.compare import compare
-    from lesionkit.analysis.methods import Method
+    from lesionkit.analysis.compare import Comparison, compare
+    from lesionkit.analysis.method import Method
     from lesionkit.analysis.result import Result
 
-__all__ = ["Analyzer", "Method", "Result", "analyze", "compare"]
+__all__ = ["Analyzer", "Comparison", "Method", "Result", "analyze", "compare"]
 
 _HOMES = {
     "Analyzer": "analyzer",
-    "Method": "methods",
+    "Comparison": "compare",
+    "Method": "method",
     "Result": "result",
     "analyze": "analyzer",
     "compare": "compare",

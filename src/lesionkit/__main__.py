@@ -1,0 +1,3 @@
+from lesionkit.cli.main import main
+
+main()

@@ -1,0 +1,82 @@
+"""From a classifier's logits to calibrated probabilities and `suspicious`, and the fitting of both."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT, Diagnosis
+from lesionkit.models.card import Card
+
+MELANOMA_SENSITIVITY = 0.94
+"""The share of melanomas that the operating point flags. It is set high because it slips on new clinics."""
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def calibrated(logits: np.ndarray, card: Card) -> np.ndarray:
+    """The probability of each of the card's classes, along the last axis."""
+    scale, bias = card.calibration.get("scale", 1.0), card.calibration.get("bias", 0.0)
+    return softmax(scale * logits.astype(float) + np.asarray(bias))
+
+
+def read_logits(logits: np.ndarray, card: Card) -> Diagnosis:
+    """The diagnosis that one lesion's logits stand for."""
+    probabilities = calibrated(logits, card)
+    by_class = dict(zip(card.classes, probabilities.tolist(), strict=True))
+    threshold = card.operating_point.get("threshold")
+    return Diagnosis(
+        melanoma_probability=by_class["mel"],
+        probabilities=by_class if card.classes == DIAGNOSES else None,
+        suspicious=None if threshold is None else bool(_malignancy(probabilities, card) >= threshold),
+    )
+
+
+def fit_calibration(card: Card, logits: np.ndarray, possible: np.ndarray) -> Card:
+    """The card with one scale, a bias for each class, and the class priors fitted by maximum likelihood.
+
+    `possible` is (cases, classes), true for each class that a case's label allows: one class for an exact
+    diagnosis, several for a label such as "not melanoma".
+    """
+    from scipy.optimize import minimize
+
+    def cost(values: np.ndarray) -> float:
+        likelihood = (softmax(np.exp(values[0]) * logits + values[1:]) * possible).sum(axis=1)
+        # The weak prior keeps a class that the cases lack from becoming impossible.
+        return float(-np.log(likelihood + 1e-12).sum() + 0.05 * np.square(values).sum())
+
+    values = minimize(cost, np.zeros(logits.shape[1] + 1), method="L-BFGS-B").x
+    card = replace(card, calibration={"scale": float(np.exp(values[0])), "bias": values[1:].tolist()})
+    return replace(card, priors=tuple(calibrated(logits, card).mean(axis=0).tolist()))
+
+
+def fit_operating_point(
+    card: Card, logits: np.ndarray, melanoma: Sequence[bool], benign: Sequence[bool]
+) -> Card:
+    """The card with the threshold on the probability of malignancy that flags 94% of these melanomas."""
+    malignancy = _malignancy(calibrated(logits, card), card)[np.asarray(melanoma, bool)]
+    threshold = float(np.quantile(malignancy, 1 - MELANOMA_SENSITIVITY, method="lower"))
+    card = replace(card, operating_point={"threshold": threshold})
+    familiar = performance(card, logits, melanoma, benign)
+    return replace(card, operating_point={"threshold": threshold, "familiar": familiar})
+
+
+def performance(
+    card: Card, logits: np.ndarray, melanoma: Sequence[bool], benign: Sequence[bool]
+) -> dict[str, Any]:
+    """The shares of melanomas flagged and of benign lesions cleared at the card's operating point."""
+    flagged = _malignancy(calibrated(logits, card), card) >= card.operating_point["threshold"]
+    return {
+        "sensitivity": float(flagged[np.asarray(melanoma, bool)].mean()),
+        "specificity": float(1 - flagged[np.asarray(benign, bool)].mean()),
+        "melanomas": int(sum(melanoma)),
+        "benign": int(sum(benign)),
+    }
+
+
+def _malignancy(probabilities: np.ndarray, card: Card) -> np.ndarray:
+    return probabilities[..., np.isin(card.classes, MALIGNANT)].sum(axis=-1)

@@ -1,0 +1,101 @@
+"""Run an ONNX model, and read and write its card."""
+
+import hashlib
+import threading
+from collections.abc import Callable
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lesionkit.errors import InputError
+from lesionkit.models.card import METADATA_KEY, Card
+
+WEIGHTS = Path(__file__).with_name("weights")
+
+Run = Callable[[np.ndarray], np.ndarray]
+"""A batch of inputs to a batch of outputs: `Model.run`, or a network that is still in training."""
+
+
+class Model:
+    """One ONNX file. It loads on first use, and threads may share it.
+
+    With `task`, a model made for another task is refused.
+    """
+
+    def __init__(self, path: str | Path, task: str | None = None) -> None:
+        self.path = Path(path)
+        self._task = task
+        self._lock = threading.Lock()
+        self._loaded: tuple[Any, Card] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A cluster's worker has its own install, so a bundled model travels by name.
+        if self.path.parent == WEIGHTS:
+            return bundled, (self.path.stem,)
+        return Model, (self.path.absolute(), self._task)
+
+    @property
+    def card(self) -> Card:
+        return self._load()[1]
+
+    @cached_property
+    def sha256(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def run(self, batch: np.ndarray) -> np.ndarray:
+        """The model's last output for a batch."""
+        session = self._load()[0]
+        return session.run(None, {session.get_inputs()[0].name: np.ascontiguousarray(batch)})[-1]
+
+    def _load(self) -> tuple[Any, Card]:
+        with self._lock:
+            if self._loaded is None:
+                session = _open_session(self.path)
+                text = session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
+                if text is None:
+                    raise InputError(
+                        f"{self.path} has no lesionkit card. Make models with `lesionkit train`."
+                    )
+                card = Card.from_json(text)
+                if self._task not in (None, card.task):
+                    raise InputError(f"{self.path} is a model for {card.task}, not for {self._task}.")
+                self._loaded = session, card
+            return self._loaded
+
+
+@cache
+def bundled(name: str) -> Model:
+    """A model that ships with lesionkit, loaded once for the whole process."""
+    return Model(WEIGHTS / f"{name}.onnx")
+
+
+def write_card(source: Path, card: Card, destination: Path) -> None:
+    """Save the ONNX model at `source` to `destination`, with `card` as its card."""
+    import onnx
+
+    model = onnx.load(source)
+    onnx.helper.set_model_props(model, {METADATA_KEY: card.to_json()})
+    partial = destination.with_name(f".{destination.name}.partial")
+    partial.write_bytes(model.SerializeToString())
+    partial.replace(destination)
+
+
+def _open_session(path: Path) -> Any:
+    import onnxruntime
+
+    if not path.is_file():
+        raise InputError(f"There is no model file at {path}.")
+    options = onnxruntime.SessionOptions()
+    # Batches run a photo on each core, which is faster than spreading one small network over them.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    # Named one by one: the default list includes a provider that calls a cloud service.
+    wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
+    providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
+    try:
+        return onnxruntime.InferenceSession(path, options, providers)
+    except Exception as error:  # ONNX Runtime's errors share no base class of their own.
+        raise InputError(f"{path} is not a readable ONNX model: {error}") from error

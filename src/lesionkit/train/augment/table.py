@@ -1,0 +1,37 @@
+"""The augmentations that a recipe's `[augment]` can name, in the order that they are applied."""
+
+from collections.abc import Callable
+
+from numpy.random import Generator
+
+from lesionkit.train.augment import artefacts, camera
+from lesionkit.train.store import Sample
+
+AUGMENTATIONS: dict[str, Callable[[Sample, Generator], Sample]] = {
+    change.__name__: change
+    for change in (
+        camera.dark_skin,
+        artefacts.ink,
+        artefacts.sticker,
+        artefacts.hair,
+        artefacts.bubbles,
+        artefacts.ruler,
+        camera.shading,
+        camera.colour,
+        artefacts.vignette,
+        artefacts.letterbox,
+        camera.grey,
+        camera.sharpness,
+        camera.noise,
+        camera.resolution,
+        camera.jpeg,
+    )
+}
+
+
+def augment(sample: Sample, chances: dict[str, float], rng: Generator) -> Sample:
+    """Apply each named augmentation with its chance."""
+    for name, change in AUGMENTATIONS.items():
+        if name in chances and rng.random() < chances[name]:
+            sample = change(sample, rng)
+    return sample

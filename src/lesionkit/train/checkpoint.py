@@ -1,0 +1,39 @@
+"""A run's state on disk: tensors and JSON in one safetensors file, replaced atomically."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import Tensor
+
+from lesionkit.errors import InputError
+
+FORMAT = 1
+
+Tensors = dict[str, dict[str, Tensor]]
+
+
+def save_checkpoint(path: Path, groups: Tensors, facts: dict[str, Any]) -> None:
+    flat = {
+        f"{group}/{name}": tensor.detach().to("cpu", memory_format=torch.contiguous_format, copy=True)
+        for group, tensors in groups.items()
+        for name, tensor in tensors.items()
+    }
+    partial = path.with_suffix(".partial")
+    save_file(flat, partial, {"lesionkit": json.dumps({"format": FORMAT, **facts})})
+    partial.replace(path)
+
+
+def load_checkpoint(path: Path) -> tuple[Tensors, dict[str, Any]]:
+    groups: Tensors = {}
+    with safe_open(path, "pt") as file:
+        facts = json.loads(file.metadata()["lesionkit"])
+        if facts.pop("format") > FORMAT:
+            raise InputError(f"{path} was written by a newer lesionkit.")
+        for key in file.keys():  # noqa: SIM118
+            group, name = key.split("/", 1)
+            groups.setdefault(group, {})[name] = file.get_tensor(key)
+    return groups, facts

@@ -1,0 +1,165 @@
+"""The one training loop."""
+
+import copy
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lesionkit.errors import InputError
+from lesionkit.models.model import Run
+from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint
+from lesionkit.train.depthwise import fix_depthwise
+from lesionkit.train.networks.backbone import FromBytes
+from lesionkit.train.recipe import Recipe
+from lesionkit.train.store import Store
+from lesionkit.train.task import Task
+
+_CHECKPOINT_SECONDS = 60
+_WARM_UP_SHARE = 0.03
+_AVERAGED_SHARE = 0.1  # of the steps so far, which the moving average of the weights spans
+_LARGEST_GRADIENT = 5.0
+
+History = list[dict[str, float]]
+Watcher = Callable[[int, History], None]
+
+
+def fit(
+    task: Task, train: Store, validation: Store, checkpoint: Path, watch: Watcher
+) -> tuple[nn.Module, History]:
+    """Train, or go on from `checkpoint`, and return the averaged weights that validated best.
+
+    Each step's examples and dropout follow from the seed and the step's number alone, so a run that was
+    stopped and resumed ends as one that was not.
+    """
+    recipe = task.recipe
+    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    torch.manual_seed(recipe.seed)
+    best = FromBytes(task.network(train)).eval()
+    averaged = copy.deepcopy(best).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = copy.deepcopy(averaged).train()
+    if recipe.fixed_depthwise:
+        fix_depthwise(network)
+    optimizer = _optimizer(network, recipe)
+    networks = {"network": network, "averaged": averaged, "best": best}
+    state: dict[str, Any] = {"step": 0, "losses": [], "history": []}
+    if checkpoint.exists():
+        state = _restore(checkpoint, networks, optimizer)
+    history: History = state["history"]
+
+    chances = task.chances(train.cases)
+    chances = chances / chances.sum()
+    saved_at = time.monotonic()
+    for step in range(state["step"] + 1, recipe.steps + 1):
+        rng = np.random.default_rng([recipe.seed, step])
+        torch.manual_seed(int(rng.integers(2**62)))
+        examples = [
+            task.example(train, int(i), rng) for i in rng.choice(len(train), recipe.batch_size, p=chances)
+        ]
+        pixels, *targets = (
+            torch.from_numpy(np.stack(part)).to(device) for part in zip(*examples, strict=True)
+        )
+        with torch.autocast(device.type, torch.bfloat16, enabled=recipe.bfloat16 and _has_bfloat16(device)):
+            output = network(pixels)
+        loss = task.loss(output.float(), *targets)
+        if not loss.isfinite():
+            raise InputError(f"The loss stopped being a number at step {step}. Lower the learning_rate.")
+        optimizer.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * _rate(step, recipe)
+        optimizer.step()
+        _average(averaged, network, 1 / max(1.0, _AVERAGED_SHARE * step))
+        state["step"] = step
+        state["losses"].append(loss.item())
+
+        validating = step % recipe.validate_every == 0 or step == recipe.steps
+        if validating:
+            scores = task.score(runner(averaged), validation)
+            goal = next(iter(scores))
+            if not any(earlier[goal] >= scores[goal] for earlier in history):
+                best.load_state_dict(averaged.state_dict())
+            history.append({"step": step, "loss": float(np.mean(state["losses"])), **scores})
+            state["losses"] = []
+        if validating or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            _save(checkpoint, networks, optimizer, state)
+            saved_at = time.monotonic()
+        watch(step, history)
+    return best, history
+
+
+def runner(network: nn.Module) -> Run:
+    """A torch network with the interface of `Model.run`, so that validation uses the inference code."""
+    device = next(network.parameters()).device
+
+    @torch.inference_mode()
+    def run(batch: np.ndarray) -> np.ndarray:
+        return network(torch.from_numpy(batch.copy()).to(device)).cpu().numpy()
+
+    return run
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    """Without the hardware for it, bfloat16 is emulated and far slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
+
+
+def _optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
+    kinds: dict[tuple[bool, bool], list[Tensor]] = {}
+    for name, parameter in network.named_parameters():
+        kinds.setdefault((".backbone." in name, parameter.ndim > 1), []).append(parameter)
+    groups = [
+        {
+            "params": parameters,
+            "peak": recipe.learning_rate * (recipe.backbone_rate if in_backbone else 1),
+            "weight_decay": recipe.weight_decay * decays,
+        }
+        for (in_backbone, decays), parameters in kinds.items()
+    ]
+    if recipe.optimizer == "sgd":
+        return torch.optim.SGD(groups, momentum=0.9)
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def _rate(step: int, recipe: Recipe) -> float:
+    """The share of the peak learning rate: a linear warm-up, then a cosine decay."""
+    warm = min(1.0, step / (_WARM_UP_SHARE * recipe.steps))
+    return warm * (1 + math.cos(math.pi * (step - 1) / recipe.steps)) / 2
+
+
+@torch.no_grad()
+def _average(averaged: nn.Module, network: nn.Module, weight: float) -> None:
+    current = network.state_dict()
+    for name, tensor in averaged.state_dict().items():
+        if tensor.is_floating_point():
+            tensor.lerp_(current[name], weight)
+
+
+def _save(
+    path: Path, networks: dict[str, Any], optimizer: torch.optim.Optimizer, state: dict[str, Any]
+) -> None:
+    groups = {name: network.state_dict() for name, network in networks.items()}
+    groups |= {f"optimizer {index}": moments for index, moments in optimizer.state_dict()["state"].items()}
+    save_checkpoint(path, groups, state)
+
+
+def _restore(path: Path, networks: dict[str, Any], optimizer: torch.optim.Optimizer) -> dict[str, Any]:
+    groups, state = load_checkpoint(path)
+    for name, network in networks.items():
+        network.load_state_dict(groups.pop(name))
+    moments = {int(name.split()[1]): tensors for name, tensors in groups.items()}
+    optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
+    # The fused optimiser walks memory directly, so each moment must be laid out as its parameter is.
+    for parameter, entries in optimizer.state.items():
+        for name, moment in entries.items():
+            if moment.shape == parameter.shape:
+                entries[name] = torch.empty_like(parameter).copy_(moment)
+    return state

@@ -1,0 +1,40 @@
+"""Pretrained backbones, and the wrapper that lets a network take RGB bytes."""
+
+from typing import Any
+
+import timm
+import torch
+from torch import Tensor, nn
+
+from lesionkit.errors import InputError
+from lesionkit.train.recipe import Recipe
+
+NORMALISATION = {"mean": [0.485, 0.456, 0.406], "std": [0.229, 0.224, 0.225]}
+
+
+def backbone(recipe: Recipe, **options: Any) -> Any:
+    """The recipe's network from timm. Keep it in an attribute named `backbone`, for `backbone_rate`."""
+    if not timm.is_model(recipe.backbone):
+        raise InputError(f"The recipe's backbone {recipe.backbone!r} is not a model of timm.")
+    try:
+        return timm.create_model(recipe.backbone, pretrained=recipe.pretrained, **options)
+    except OSError as error:
+        raise InputError(
+            f"The pretrained weights of {recipe.backbone} could not be downloaded: {error}"
+        ) from error
+
+
+class FromBytes(nn.Module):
+    """Normalises inside the graph, so that training and inference cannot differ in it."""
+
+    mean: Tensor
+    std: Tensor
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+        for name, values in NORMALISATION.items():
+            self.register_buffer(name, 255 * torch.tensor(values).view(3, 1, 1), persistent=False)
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return self.network((pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std)

@@ -1,0 +1,70 @@
+"""Photos decoded once, at the size a task trains at, and kept on disk so that memory stays flat."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from lesionkit.batch.stream import map_in_order
+from lesionkit.datasets.case import Case
+from lesionkit.photo.geometry import Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A picture and its mask, 0 to 255. The mask is black where a task has none."""
+
+    pixels: Pixels
+    mask: np.ndarray
+
+
+class Store:
+    """The prepared sample of each case, in the cases' order."""
+
+    def __init__(self, cases: Sequence[Case], path: Path, shapes: np.ndarray) -> None:
+        self.cases = cases
+        self._path = path
+        self._shapes = shapes
+        self._offsets = np.concatenate([[0], np.cumsum(4 * shapes.prod(axis=1))])
+
+    def __len__(self) -> int:
+        return len(self.cases)
+
+    def __getitem__(self, index: int) -> Sample:
+        (height, width), (start, end) = self._shapes[index], self._offsets[index : index + 2]
+        data = np.fromfile(self._path, np.uint8, end - start, offset=start)
+        split = 3 * height * width
+        return Sample(data[:split].reshape(height, width, 3), data[split:].reshape(height, width))
+
+    def __iter__(self) -> Iterator[Sample]:
+        return (self[index] for index in range(len(self)))
+
+
+def fingerprint(cases: Sequence[Case], *settings: object) -> str:
+    """Changes whenever a file, a label or a setting does."""
+    facts = [
+        (case.id, case.diagnosis, case.melanoma, [p.stat().st_size for p in (case.image, case.mask) if p])
+        for case in cases
+    ]
+    return hashlib.sha256(json.dumps([facts, settings], default=str).encode()).hexdigest()[:16]
+
+
+def build_store(
+    cases: Sequence[Case], prepare: Callable[[Case], Sample], path: Path, advance: Callable[[int], None]
+) -> Store:
+    """Prepare every case into `path`, unless an earlier run finished doing so."""
+    index = path.with_suffix(".npy")
+    if index.exists():
+        advance(len(cases))
+    else:
+        shapes = []
+        with path.open("wb") as file:
+            for sample in map_in_order(prepare, cases):
+                file.write(sample.pixels.tobytes() + sample.mask.tobytes())
+                shapes.append(sample.mask.shape)
+                advance(1)
+        np.save(index, np.array(shapes, np.int64))
+    return Store(cases, path, np.load(index))

@@ -1,0 +1,55 @@
+"""What the training loop needs from each kind of model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from torch import Tensor, nn
+
+from lesionkit.datasets.case import Case
+from lesionkit.models.card import Card
+from lesionkit.models.model import Model, Run
+from lesionkit.train.recipe import Recipe
+from lesionkit.train.store import Sample, Store
+
+
+@dataclass(frozen=True)
+class Task:
+    """A subclass's further fields are the recipe's `[settings]`."""
+
+    recipe: Recipe
+    needs: ClassVar[str]
+    """What a usable case has, for the message when none does."""
+
+    def usable(self, case: Case) -> bool:
+        raise NotImplementedError
+
+    def prepare(self, case: Case) -> Sample:
+        """Decode a case once, for the store."""
+        raise NotImplementedError
+
+    def network(self, train: Store) -> nn.Module:
+        raise NotImplementedError
+
+    def chances(self, cases: Sequence[Case]) -> np.ndarray:
+        """How often each case is drawn, in any unit."""
+        return np.ones(len(cases))
+
+    def example(self, train: Store, index: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
+        """An augmented picture at the recipe's size, followed by its targets."""
+        raise NotImplementedError
+
+    def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def score(self, run: Run, validation: Store) -> dict[str, float]:
+        """Validation figures. The weights with the highest first figure are kept."""
+        raise NotImplementedError
+
+    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
+        """The exported model's card, with all that is fitted on validation data.
+
+        `external` are cases from other clinics, which are only reported on.
+        """
+        raise NotImplementedError
