@@ -1,0 +1,1 @@
+"""Results as people read them: the pictures, the findings in words, and report.html."""
