@@ -28,6 +28,15 @@ def relit(pixels, gains):
     return cv2.LUT(pixels, levels.clip(0, 255).round().astype(np.uint8)[None])
 
 
+def turned(pixels, degrees, border=cv2.BORDER_REFLECT):
+    """Turned about its centre, on a canvas that holds all of it."""
+    height, width = pixels.shape[:2]
+    side = int(np.hypot(width, height))
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    matrix[:, 2] += (side - width) / 2, (side - height) / 2
+    return cv2.warpAffine(pixels, matrix, (side, side), flags=cv2.INTER_CUBIC, borderMode=border)
+
+
 def measured(pixels, mask, mm_per_pixel=None, **options):
     photo = read_photo(np.ascontiguousarray(pixels))
     outline = mask if isinstance(mask, Outline) else Outline.from_mask(mask)

@@ -10,15 +10,16 @@ from lesionkit.photo.geometry import Points
 # Lightness is read across the border at these offsets, in diameters; positive is outwards. The band is wide
 # because people and models draw an outline at different places on the same edge.
 OFFSETS = np.linspace(-0.15, 0.09, 25)
-# An edge is abrupt where, within 4% of the diameter, lightness rises by half of its rise across the band
+# An edge is abrupt where, within 4% of the diameter, lightness rises by 45% of its rise across the band
 # and by a step that the eye sees plainly. A definition, not a fit: no public data set has these labels.
-STEP_SAMPLES, STEP_SHARE, STEP_LIGHTNESS = 4, 0.5, 10.0
+STEP_SAMPLES, STEP_SHARE, STEP_LIGHTNESS = 4, 0.45, 8.0
 # Where the view ends this close to the border, in diameters, the lesion may go on beyond it.
 MARGIN = 0.025
 
 
 def abrupt_eighths(crop: Crop, border: Points, diameter_px: float) -> list[bool | None]:
     """For each eighth of the border's length, whether most of it is abrupt; None if most is out of view."""
+    border = (border + np.roll(border, -1, axis=0)) / 2  # so that a mirror image has the same eighths
     grid = border[:, None] + diameter_px * OFFSETS[:, None] * _outward(border)[:, None]
     lightness = cv2.blur(crop.sample(crop.lab[..., 0], grid), (1, 3))
     seen = crop.sample(crop.visible, grid) > 0.99

@@ -16,9 +16,12 @@ SKIN_RING = (0.03, 0.2)
 # A vignette is darker than both an sRGB level and a share of the crop's bright parts. The darkest skin passes
 # the second test however it is exposed.
 VIGNETTE_LEVEL, VIGNETTE_SHARE = 60, 0.35
+# Light scattered in the optics, as a share of white. Left in, it turns black on dark skin to blue-grey.
+FLARE = 0.005
 
 _LEVELS = np.arange(256) / 255
-LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(np.float32)
+_LIGHT = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92)
+LINEAR = np.maximum(_LIGHT - FLARE, 0).astype(np.float32)
 _RGB_TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 0.1192, 0.9505]])
 _RGB_TO_WHITE_SHARES = _RGB_TO_XYZ / _RGB_TO_XYZ.sum(1, keepdims=True)
 _ROOTS_TO_LAB = np.array([[0, 116, 0, -16], [500, -500, 0, 0], [0, 200, -200, 0]], np.float32)
@@ -31,9 +34,13 @@ class Crop:
     lesion: Mask
     visible: Mask  # neither transparent nor vignette
 
+    @property
+    def lesion_lab(self) -> np.ndarray:
+        return self.lab.reshape(-1, 3).compress(self.lesion.ravel(), axis=0)
+
     def sample(self, values: np.ndarray, points: Points) -> np.ndarray:
         """A map of the crop, read at an MxNx2 grid of the photo's coordinates. Zero beyond the crop."""
-        grid = self.view.to_view(points.reshape(-1, 2)).reshape(points.shape) - 0.5
+        grid = self.view.to_view(points) - 0.5
         return cv2.remap(
             values.astype(np.float32, copy=False), grid.astype(np.float32), None, cv2.INTER_LINEAR
         )
@@ -57,10 +64,13 @@ def to_lab(pixels: Pixels, gains: np.ndarray | float = 1.0) -> np.ndarray:
     return cv2.transform(roots, _ROOTS_TO_LAB)
 
 
+SKIN_LAB = to_lab(np.array([[REFERENCE_SKIN]], np.uint8))[0, 0]
+
+
 def _vignette(brightness: np.ndarray, lesion: Mask) -> Mask:
     """Wide, very dark regions outside the lesion that reach the crop's edge."""
-    level = min(VIGNETTE_LEVEL, VIGNETTE_SHARE * float(np.percentile(brightness[::4, ::4], 90)))
-    dark = (brightness < level) & ~lesion
+    levels = np.sort(brightness[::4, ::4], axis=None, kind="stable")
+    dark = (brightness < min(VIGNETTE_LEVEL, VIGNETTE_SHARE * levels[len(levels) * 9 // 10])) & ~lesion
     if not dark.any():
         return dark
     wide = cv2.morphologyEx(dark.view(np.uint8), cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
@@ -76,6 +86,11 @@ def _skin_colour(pixels: Pixels, lesion: Mask, visible: Mask) -> np.ndarray:
     if np.count_nonzero(skin) < 0.02 * side_px**2 + 4:
         # With no skin in sight there is nothing to balance against, and the colours are read as they are.
         return LINEAR[list(REFERENCE_SKIN)]
-    samples = LINEAR[pixels[skin][::4]]
+    samples = LINEAR[pixels.reshape(-1, 3)[np.flatnonzero(skin)[::5]]]
     order = samples[:, 1].argsort()
-    return np.maximum(samples[order[len(order) // 2 : len(order) * 9 // 10 + 1]].mean(0), LINEAR[8])
+    brighter = samples[order[len(order) // 2 : len(order) * 9 // 10 + 1]]
+    colour = np.maximum(brighter.mean(0), FLARE)
+    # Red is the first channel to overexpose. As far as it has, skin's usual ratio to green stands in for it.
+    usual_red = colour[1] * LINEAR[REFERENCE_SKIN[0]] / LINEAR[REFERENCE_SKIN[1]]
+    colour[0] += np.mean(brighter[:, 0] > LINEAR[250]) * max(usual_red - colour[0], 0)
+    return colour

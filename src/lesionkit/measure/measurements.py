@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lesionkit.measure.asymmetry import measure_asymmetry
+from lesionkit.measure.asymmetry import about_best_pair, mirror_mismatch
 from lesionkit.measure.border import abrupt_eighths, border_in_view, compactness, radial_irregularity
 from lesionkit.measure.colour import COLOURS, colour_shares, present_colours
 from lesionkit.measure.crop import balanced_crop
@@ -103,11 +103,12 @@ def measure(
     border = smooth_border(outline.points, diameter_px)
     perimeter_px = perimeter(border)
     cut_off = bool(outline.touches(field) or border_in_view(crop, border, diameter_px).mean() < 0.95)
-    asymmetry = measure_asymmetry(crop, centre, float(np.hypot(*(border[0] - centre))))
+    mismatch = mirror_mismatch(crop, centre, outline.points)
+    directions, asymmetric = mismatch.best_axes()
     abrupt = abrupt_eighths(crop, border, diameter_px)
     shares = None if greyscale else colour_shares(crop)
     colours = None if shares is None else present_colours(shares)
-    abc = None if colours is None else stolz_abc(sum(asymmetry.asymmetric), abrupt.count(True), len(colours))
+    abc = None if colours is None else stolz_abc(sum(asymmetric), abrupt.count(True), len(colours))
     diameter_mm = _scaled(diameter_px, mm_per_pixel)
     wider = None if diameter_mm is None else diameter_mm > CLINICAL_DIAMETER_MM
     corners = _line(np.vstack([border[:: len(border) // 64], border[:1]]))
@@ -120,22 +121,22 @@ def measure(
         perimeter_mm=_scaled(perimeter_px, mm_per_pixel),
         wider_than_6mm=None if cut_off and not wider else wider,
         cut_off=cut_off,
-        asymmetry=sum(asymmetry.asymmetric),
-        shape_asymmetry=round(asymmetry.shape, 4),
-        color_asymmetry=round(asymmetry.colour, 4),
-        radial_asymmetry=round(asymmetry.radial, 4),
+        asymmetry=sum(asymmetric),
+        shape_asymmetry=round(about_best_pair(mismatch.shape), 4),
+        color_asymmetry=round(about_best_pair(mismatch.colour), 4),
+        radial_asymmetry=round(mismatch.radial, 4),
         border=abrupt.count(True),
         compactness=round(compactness(border), 4),
         radial_irregularity=round(radial_irregularity(border, centre), 4),
         colors=colours,
-        color_shares=None if shares is None else {name: round(share, 4) for name, share in shares.items()},
+        color_shares=None if shares is None else dict(zip(COLOURS, shares.round(4).tolist(), strict=True)),
         stolz_abc=abc,
         structures=structures,
         stolz_score=None if abc is None or structures is None else stolz_score(abc, structures),
         centre=_line(centre[None])[0],
         diameter_ends=_line(ends),
-        axes=tuple(_axis(border, centre, direction) for direction in asymmetry.directions),
-        asymmetric_axes=asymmetry.asymmetric,
+        axes=tuple(_axis(border, centre, direction) for direction in directions),
+        asymmetric_axes=asymmetric,
         eighths=tuple(corners[start : start + 9] for start in range(0, 64, 8)),
         abrupt_eighths=tuple(abrupt),
     )

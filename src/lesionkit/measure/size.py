@@ -6,8 +6,8 @@ import numpy as np
 from lesionkit.photo.geometry import Points
 
 BORDER_POINTS = 256
-# As a share of the diameter. It removes a mask's pixel staircase, which would add 27% to a disc's perimeter.
-BORDER_SMOOTHING = 0.012
+# As a share of the diameter. It removes a mask's pixel staircase, which would lengthen the perimeter.
+BORDER_SMOOTHING = 0.018
 
 
 def centroid(polygon: Points) -> Points:
