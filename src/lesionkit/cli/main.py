@@ -7,8 +7,12 @@ import typer
 
 import lesionkit
 from lesionkit.cli.analyze import analyze
+from lesionkit.cli.calibrate import calibrate
+from lesionkit.cli.check import check
+from lesionkit.cli.evaluate import evaluate
 from lesionkit.cli.methods import methods
 from lesionkit.cli.segment import segment
+from lesionkit.cli.serve import serve
 from lesionkit.cli.train import train
 from lesionkit.errors import InputError
 
@@ -19,7 +23,11 @@ app = typer.Typer(
 for command in (
     analyze,
     segment,
+    serve,
+    evaluate,
+    check,
     train,
+    calibrate,
     methods,
 ):
     app.command()(command)

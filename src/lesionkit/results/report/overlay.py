@@ -13,7 +13,7 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import View
 from lesionkit.results.report.embed import labels_url
 
-# Colours that skin does not have. Each pair also differs in its dashes or width, for print and colour blindness.
+# Colours that skin does not have. Dashes and widths differ too, for grey print and colour blindness.
 STROKES = {
     "outline": ("#2bf0c0", 2, "none"),
     "diameter": ("#ffffff", 2, "none"),

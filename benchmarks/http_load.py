@@ -1,0 +1,117 @@
+"""Many clients at once against `lesionkit serve`, beside the batch command on the same photos.
+
+    python benchmarks/http_load.py PHOTOS [--requests 5000] [--clients 16]
+
+It starts its own server on 127.0.0.1, and the clients share the machine with it. The exit status is 1 if
+an answer differs from the command's, the rate is below 80% of the batch's, or memory grows by over 10%.
+"""
+
+import argparse
+import http.client
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import quantiles
+
+import psutil
+
+from lesionkit.photo.find import find_photos
+
+COMMAND = [sys.executable, "-c", "from lesionkit.cli.main import main; main()"]
+DISTINCT_PHOTOS = 200
+LEAST_RATE_SHARE, MOST_GROWTH = 0.8, 0.1
+
+
+@contextmanager
+def folder_of(photos: list[Path]) -> Iterator[Path]:
+    """Links to the photos, named so that they sort in this order."""
+    with tempfile.TemporaryDirectory() as name:
+        for index, photo in enumerate(photos):
+            Path(name, f"{index:06}{photo.suffix}").symlink_to(photo.resolve())
+        yield Path(name)
+
+
+def command_answers(photos: list[Path]) -> list[dict]:
+    with folder_of(photos) as folder:
+        printed = subprocess.run([*COMMAND, "analyze", folder, "--json"], capture_output=True, check=True)
+    return [json.loads(line) | {"image": None} for line in printed.stdout.splitlines()]
+
+
+def batch_rate(photos: list[Path]) -> float:
+    with folder_of(photos) as folder, tempfile.TemporaryDirectory() as output:
+        start = time.perf_counter()
+        subprocess.run([*COMMAND, "analyze", folder, "-o", output], capture_output=True, check=True)
+        return len(photos) / (time.perf_counter() - start)
+
+
+@contextmanager
+def own_server() -> Iterator[tuple[psutil.Process, int]]:
+    with subprocess.Popen([*COMMAND, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield psutil.Process(server.pid), int(re.search(r":(\d+)/", server.stdout.readline())[1])
+        finally:
+            server.terminate()
+
+
+def memory_mb(server: psutil.Process) -> float:
+    return sum(process.memory_info().rss for process in [server, *server.children(recursive=True)]) / 1e6
+
+
+def load(photos: list[Path], expected: list[dict], requests: int, clients: int) -> dict:
+    client = threading.local()
+
+    def ask(index: int) -> tuple[bool, float]:
+        if not hasattr(client, "connection"):
+            client.connection = http.client.HTTPConnection("127.0.0.1", port)
+        start, which = time.perf_counter(), index % len(photos)
+        client.connection.request("POST", "/v1/analyze", photos[which].read_bytes())
+        answer = json.load(client.connection.getresponse())
+        return answer == expected[which], time.perf_counter() - start
+
+    with own_server() as (server, port), ThreadPoolExecutor(clients) as threads:
+        start, answers, memory = time.perf_counter(), [], []
+        for answer in threads.map(ask, range(requests)):
+            answers.append(answer)
+            if len(answers) % max(requests // 50, 1) == 0:
+                memory.append(memory_mb(server))
+        seconds = time.perf_counter() - start
+    same, waits = zip(*answers, strict=True)
+    fifth, percentiles = max(len(memory) // 5, 1), quantiles(waits, n=100)
+    return {
+        "different_answers": same.count(False),
+        "requests_per_s": requests / seconds,
+        "median_wait_ms": 1000 * percentiles[49],
+        "p99_wait_ms": 1000 * percentiles[98],
+        # The server and its workers together, at their most in the first fifth of the run and in the last.
+        "early_memory_mb": max(memory[:fifth]),
+        "late_memory_mb": max(memory[-fifth:]),
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("photos", type=Path, help=f"a folder; its first {DISTINCT_PHOTOS} are sent in turn")
+    parser.add_argument("--requests", type=int, default=5000)
+    parser.add_argument("--clients", type=int, default=16)
+    arguments = parser.parse_args()
+    requests = arguments.requests
+    photos = find_photos(arguments.photos).photos[: min(DISTINCT_PHOTOS, requests)]
+
+    figures = load(photos, command_answers(photos), requests, arguments.clients)
+    figures["batch_photos_per_s"] = batch_rate([photos[index % len(photos)] for index in range(requests)])
+    share = figures["share_of_batch_rate"] = figures["requests_per_s"] / figures["batch_photos_per_s"]
+    print(json.dumps({name: round(value, 2) for name, value in figures.items()}, indent=2))
+    grew = figures["late_memory_mb"] > (1 + MOST_GROWTH) * figures["early_memory_mb"]
+    sys.exit(int(bool(figures["different_answers"]) or share < LEAST_RATE_SHARE or grew))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""The HTTP API, version 1. Its JSON is the command's."""
+
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter
+from fastapi.responses import JSONResponse, Response
+
+from lesionkit import __version__
+from lesionkit.analysis.methods import METHODS
+from lesionkit.web import openapi
+from lesionkit.web.parameters import AnalyzeParameters, CompareParameters, SegmentParameters
+from lesionkit.web.service import Service
+from lesionkit.web.upload import Upload
+from lesionkit.web.workers import Workers
+
+_PHOTO = {"photo": "The photo. It may instead be the whole body of the request."}
+_VISITS = {"before": "The earlier photo.", "after": "The later photo."}
+
+
+def analyze(service: Service, upload: Upload) -> Response:
+    """One photo's outline, measurements and diagnosis, as `lesionkit analyze --json` prints them."""
+    return JSONResponse({"image": upload.only_file().name, **service.analyze(upload).result.to_dict()})
+
+
+def segment(service: Service, upload: Upload) -> Response:
+    """The outline alone: `measurements` and `diagnosis` are null."""
+    return JSONResponse({"image": upload.only_file().name, **service.segment(upload).to_dict()})
+
+
+def compare(service: Service, upload: Upload) -> Response:
+    """The change between two visits, as `lesionkit compare --json` prints it."""
+    return JSONResponse(service.compare(upload).to_dict())
+
+
+def api_routes(service: Service, workers: Workers) -> APIRouter:
+    router = APIRouter(prefix="/v1")
+    for answer, files, parameters, returns in (
+        (analyze, _PHOTO, AnalyzeParameters, "Result"),
+        (segment, _PHOTO, SegmentParameters, "Result"),
+        (compare, _VISITS, CompareParameters, "Comparison"),
+    ):
+        router.post(
+            f"/{answer.__name__}",
+            name=answer.__name__,
+            description=answer.__doc__,
+            openapi_extra=openapi.operation(files, parameters, returns),
+        )(workers.on_pool(partial(answer, service)))
+
+    @router.get("/methods")
+    async def methods() -> dict[str, Any]:
+        """Each method's `name` and `summary`, and the `default` for requests that name none."""
+        listed = [{"name": name, "summary": entry.summary} for name, entry in METHODS.items()]
+        return {"default": service.method, "methods": listed}
+
+    @router.get("/health")
+    async def health() -> dict[str, Any]:
+        """The `version`, and the requests `queued` of `queue_length`. It never waits in the queue."""
+        queue = workers.queue
+        return {
+            "status": "ok",
+            "version": __version__,
+            "queued": queue.requests,
+            "queue_length": queue.length,
+        }
+
+    return router

@@ -1,0 +1,87 @@
+"""What a request may say besides its photos. These models both check it and document it."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
+
+from lesionkit.errors import InputError
+from lesionkit.photo.photo import Photo
+from lesionkit.photo.scale import Scale
+from lesionkit.web.drawing import drawn_outline
+
+MAX_OUTLINE_POINTS = 20_000
+
+_Commas = BeforeValidator(lambda text: [part or None for part in text.split(",")])
+_Point = Annotated[tuple[float, float], _Commas]
+_Ring = Json[Annotated[list[tuple[float, float]], Field(min_length=3, max_length=MAX_OUTLINE_POINTS)]]
+_RING = "as JSON, [[x, y], …] in the upright photo's pixels"
+
+
+class Parameters(BaseModel):
+    # A misspelt scale must be an error, not a result without millimetres.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
+
+
+class MethodParameters(Parameters):
+    method: str | None = Field(None, description="A name from /v1/methods. Without it, the server's own.")
+
+
+class SegmentParameters(MethodParameters):
+    point: _Point | None = Field(
+        None, description="X,Y: a point on the lesion wanted, in the upright photo's pixels."
+    )
+    box: Annotated[tuple[float, float, float, float], _Commas] | None = Field(
+        None, description="X0,Y0,X1,Y1: a box round the lesion wanted."
+    )
+
+    def arguments(self, photo: Photo) -> dict[str, Any]:
+        """For the `Analyzer`."""
+        return {"point": self.point, "box": self.box}
+
+
+class AnalyzeParameters(SegmentParameters):
+    mm_per_pixel: float | None = Field(None, description="The scale. Without one, millimetres are null.")
+    ruler: Annotated[tuple[float, float, float, float, float], _Commas] | None = Field(
+        None, description="X0,Y0,X1,Y1,MM: the scale, from two points that lie MM millimetres apart."
+    )
+    outline: _Ring | None = Field(None, description=f"Your own outline to measure, {_RING}.")
+    structures: int | None = Field(
+        None, description="1 to 5: the structures seen, to complete Stolz's score."
+    )
+
+    def arguments(self, photo: Photo) -> dict[str, Any]:
+        return super().arguments(photo) | {
+            "scale": self._scale(),
+            "outline": self.outline and drawn_outline(self.outline, photo),
+            "structures": self.structures,
+        }
+
+    def _scale(self) -> Scale | None:
+        if self.ruler is None:
+            return None if self.mm_per_pixel is None else Scale(self.mm_per_pixel)
+        if self.mm_per_pixel is not None:
+            raise InputError("Give the scale once: as mm_per_pixel or as ruler.")
+        return Scale.from_ruler(self.ruler[:2], self.ruler[2:4], self.ruler[4])
+
+
+class CompareParameters(MethodParameters):
+    mm_per_pixel: Annotated[list[float | None], Field(max_length=2), _Commas] = Field(
+        [None],
+        description="X for both photos, or X,Y for each. Without it the skin gives the relative scale.",
+    )
+    before_outline: _Ring | None = Field(None, description=f"Your own outline of the earlier photo, {_RING}.")
+    after_outline: _Ring | None = Field(None, description="The same for the later photo.")
+
+    def arguments(self, before: Photo, after: Photo) -> dict[str, Any]:
+        """For `compare`."""
+        rings = (self.before_outline, before), (self.after_outline, after)
+        return {
+            "mm_per_pixel": (self.mm_per_pixel[0], self.mm_per_pixel[-1]),
+            "outlines": tuple(ring and drawn_outline(ring, photo) for ring, photo in rings),
+        }
+
+
+class ReviewParameters(Parameters):
+    image: str
+    outline: _Ring | None = None
+    point: _Point | None = None

@@ -1,0 +1,45 @@
+"""Every failure as one kind of answer: a status, and JSON whose `message` names the cause."""
+
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import ValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from lesionkit.errors import InputError
+from lesionkit.results.atomic import WriteError
+
+
+def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"status": "error", "message": message}, status, headers)
+
+
+def answer_failures(app: FastAPI) -> None:
+    for kind in (
+        HTTPException,
+        InputError,
+        ValidationError,
+        RequestValidationError,
+        ClientDisconnect,
+        Exception,
+    ):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(_: Request, error: Exception) -> JSONResponse:
+    match error:
+        case HTTPException():
+            return refusal(error.status_code, error.detail, error.headers)
+        case WriteError():
+            return refusal(507, str(error))
+        case InputError():
+            return refusal(422, str(error))
+        case ValidationError() | RequestValidationError():
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:3])
+            return refusal(422, " ".join(faults))
+        case ClientDisconnect():
+            return refusal(400, "The upload was broken off.")
+    return refusal(500, "lesionkit failed on this request. The terminal that runs it shows why.")

@@ -1,0 +1,53 @@
+"""From an upload to the library's answer: what the API and the page have in common."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from lesionkit.analysis.analyzer import Analyzer
+from lesionkit.analysis.result import Result
+from lesionkit.photo.photo import Photo
+from lesionkit.photo.read import read_photo
+from lesionkit.web.parameters import AnalyzeParameters, CompareParameters, SegmentParameters
+from lesionkit.web.upload import Upload
+
+if TYPE_CHECKING:
+    from lesionkit.analysis.compare import Comparison
+
+
+@dataclass(frozen=True)
+class Analysis:
+    photo: Photo
+    result: Result
+    analyzer: Analyzer
+
+
+class Service:
+    """`analyzer` answers unless a request names another method. Its own classifier serves those too."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.method = analyzer.method.name
+        self._analyzers = {self.method: analyzer}
+        self._classifier = analyzer.record()["settings"]["classifier"]
+
+    def analyze(self, upload: Upload) -> Analysis:
+        parameters = AnalyzeParameters.model_validate(upload.fields)
+        analyzer, photo = self._analyzer(parameters.method), read_photo(upload.only_file().content)
+        return Analysis(photo, analyzer.analyze(photo, **parameters.arguments(photo)), analyzer)
+
+    def segment(self, upload: Upload) -> Result:
+        parameters = SegmentParameters.model_validate(upload.fields)
+        analyzer, photo = self._analyzer(parameters.method), read_photo(upload.only_file().content)
+        return analyzer.segment(photo, **parameters.arguments(photo))
+
+    def compare(self, upload: Upload) -> "Comparison":
+        from lesionkit.analysis.compare import compare
+
+        parameters = CompareParameters.model_validate(upload.fields)
+        photos = upload.photo("before"), upload.photo("after")
+        return compare(*photos, analyzer=self._analyzer(parameters.method), **parameters.arguments(*photos))
+
+    def _analyzer(self, method: str | None) -> Analyzer:
+        method = method or self.method
+        if method not in self._analyzers:
+            self._analyzers[method] = Analyzer(method, classifier=self._classifier)
+        return self._analyzers[method]

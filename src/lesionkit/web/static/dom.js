@@ -1,0 +1,32 @@
+// Making and finding elements. Text always goes in as text, never as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+  node.append(...children);
+  return node;
+}
+
+export const element = (tag, attributes = {}, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+export const shape = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** Show a dialog with one field. Resolves to what was typed, or to null if it was cancelled. */
+export function ask(dialog) {
+  dialog.returnValue = "";
+  if (!dialog.open) dialog.showModal();
+  const field = dialog.querySelector("input");
+  field.select();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "ok" ? field.value : null), { once: true });
+  });
+}
+
+/** Whether a key press is meant for a field or a dialog, and so is no shortcut. */
+export const isTyping = (event) =>
+  event.target.closest("dialog, select, textarea, input:not([type=checkbox], [type=radio], [type=file])") !== null;
+
+export const isShown = (node) => node.getClientRects().length > 0;

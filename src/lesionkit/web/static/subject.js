@@ -1,0 +1,85 @@
+// One photo being looked at: the user's choices, their history, and the server's latest answer.
+
+export class Subject extends EventTarget {
+  /** The server's answer to `choices`: `{ result, overlay, findings }`. */
+  inspection = null;
+  picture = null;
+  failure = null;
+  busy = false;
+
+  #undo = [];
+  #redo = [];
+  #turn = Promise.resolve();
+
+  /** `inspect(choices, wantsPicture)` asks the server. */
+  constructor(name, choices, inspect) {
+    super();
+    Object.assign(this, { name, choices, inspect });
+  }
+
+  get canUndo() {
+    return this.#undo.length > 0;
+  }
+
+  get canRedo() {
+    return this.#redo.length > 0;
+  }
+
+  /** Resolves once every change asked for so far has been answered. */
+  get settled() {
+    return this.#turn;
+  }
+
+  load() {
+    return this.#inTurn(() => this.#adopt(this.choices));
+  }
+
+  change(changes) {
+    return this.#inTurn(async () => {
+      const before = this.choices;
+      await this.#adopt({ ...before, ...changes });
+      this.#undo.push(before);
+      this.#redo.length = 0;
+    });
+  }
+
+  undo() {
+    return this.#step(this.#undo, this.#redo);
+  }
+
+  redo() {
+    return this.#step(this.#redo, this.#undo);
+  }
+
+  #step(from, to) {
+    return this.#inTurn(async () => {
+      if (!from.length) return;
+      const before = this.choices;
+      await this.#adopt(from.at(-1));
+      from.pop();
+      to.push(before);
+    });
+  }
+
+  // Choices count only once the server has taken them, so the figures shown always belong to the outline shown.
+  async #adopt(choices) {
+    this.inspection = await this.inspect(choices, !this.picture);
+    this.picture ??= this.inspection.picture;
+    this.choices = choices;
+  }
+
+  // One request at a time, so that a slow answer never overwrites a later one.
+  #inTurn(work) {
+    this.#turn = this.#turn.then(async () => {
+      this.#tell({ busy: true, failure: null });
+      const failure = await work().then(() => null, (error) => error);
+      this.#tell({ busy: false, failure });
+    });
+    return this.#turn;
+  }
+
+  #tell(state) {
+    Object.assign(this, state);
+    this.dispatchEvent(new Event("change"));
+  }
+}
