@@ -5,16 +5,15 @@ python benchmarks/ph2_abcd.py score PH2Dataset    odd-numbered images: score the
 """
 
 import argparse
+from functools import cache
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, softmax
 
 from lesionkit.datasets.read import read_dataset
 from lesionkit.evaluate.figures import estimate
 from lesionkit.measure.asymmetry import mirror_mismatch
-from lesionkit.measure.colour import COLOURS, SWATCHES, colour_shares
-from lesionkit.measure.crop import REFERENCE_SKIN, balanced_crop, to_lab
+from lesionkit.measure.colour import COLOURS, colour_shares
+from lesionkit.measure.crop import balanced_crop
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.size import centroid
 from lesionkit.photo.masks import read_mask
@@ -22,17 +21,14 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 
 FOLDS = 5
-SPREAD = np.arange(1500) / 1500  # the pixels of each lesion that the fit uses
-# PH2 labels whole lesions, and has five red ones. These plain examples keep each name on its own colour.
-EXAMPLES = {
-    "white": [(255, 255, 255), (225, 215, 210), (220, 220, 225), (220, 230, 190)],
-    "red": [(255, 0, 0), (170, 30, 40), (205, 85, 100), (150, 25, 50), (210, 120, 125), (185, 105, 135)],
-    "light_brown": [(200, 155, 110), (170, 120, 70), (153, 102, 0), REFERENCE_SKIN],
-    "dark_brown": [(80, 45, 25), (120, 75, 50), (65, 35, 20), (110, 45, 35)],
-    "blue_gray": [(90, 100, 120), (130, 140, 160), (70, 85, 120), (110, 110, 118), (155, 140, 165)],
-    "black": [(0, 0, 0), (32, 28, 28)],
+# The candidates stop where a rule would misname a plain example of its colour, such as skin as white.
+RULE_LIMITS = {
+    "white": range(48, 60, 3),
+    "black": range(20, 37, 2),
+    "blue_gray": range(0, 13),
+    "light_brown": range(70, 85, 2),
 }
-SHARE_LIMITS = (0.02, 0.1)  # a speck is never a colour, and a clear patch always is
+SHARES = np.array([0.01, 0.02, 0.03, 0.05, 0.08, 0.1])
 COLOUR_LIMITS = np.arange(0.1, 0.35, 0.01)
 
 
@@ -62,35 +58,29 @@ def fit_asymmetry(mismatches, truth):
     return COLOUR_LIMITS[best(fold >= 0)], held_out
 
 
-def fit_colours(lab, truth):
-    """A softmax over each pixel's colour, trained through the lesion's shares on its labels."""
-    to_features = np.array([[1, 0, 0, -50], [0, 1, 0, -12], [0, 0, 1, -15], [0, 0, 0, 20]]) * 3 / 20
+def fit_colours(crops, truth):
+    pixels = [crop.inner_lab[::3] for crop in crops]
 
-    def features(values):
-        return (to_features[:, :3] @ values.reshape(-1, 3).T + to_features[:, 3:]).astype(np.float32)
+    @cache
+    def shares(**limits):
+        return np.array([colour_shares(lab, limits) for lab in pixels])
 
-    examples = [(k, rgb) for k, name in enumerate(COLOURS) for rgb in [SWATCHES[name], *EXAMPLES[name]]]
-    example_names = np.eye(6)[:, [k for k, _ in examples]]
-    example_pixels, pixels = features(to_lab(np.uint8([[rgb for _, rgb in examples]]))), features(lab)
-    slope, example_weight, decay = 1.2, 0.15, 0.002
+    def merit(limits, rows):
+        """For each least share and colour. F1 gains from any call that is right 4 times in 10."""
+        called = shares(**limits)[rows] ** 3 / (shares(**limits)[rows] ** 3 + SHARES[:, None, None] ** 3)
+        return (called * (truth[rows] - 0.4)).sum(1)
 
-    def loss(values):
-        log_least, weights = values[:6, None], values[6:].reshape(6, 4).astype(np.float32)
-        member, example_member = softmax(weights @ pixels, 0), softmax(weights @ example_pixels, 0)
-        shares = member.reshape(6, len(lab), -1).mean(2) + 0.002
-        # F1 is highest when a colour is called at odds a little under even.
-        logit = slope * (np.log(shares) - log_least) - 0.6
-        total = (np.logaddexp(0, logit) - truth.T * logit).sum() / len(lab) + decay * (weights**2).sum()
-        total -= example_weight * (example_names * np.log(example_member + 1e-30)).sum()
-        by_log_share = slope * (expit(logit) - truth.T) / len(lab)
-        by_member = np.repeat((by_log_share / shares / lab.shape[1]).astype(np.float32), lab.shape[1], 1)
-        by_weight = (member * (by_member - (by_member * member).sum(0))) @ pixels.T + 2 * decay * weights
-        by_weight += example_weight * (example_member - example_names) @ example_pixels.T
-        return total, np.r_[-by_log_share.sum(1), by_weight.ravel()]
+    def best(rows):
+        limits = {name: values[len(values) // 2] for name, values in RULE_LIMITS.items()}
+        for name, values in [*RULE_LIMITS.items()] * 2:
+            limits[name] = values[np.argmax([merit(limits | {name: v}, rows).max(0).sum() for v in values])]
+        return limits, SHARES[merit(limits, rows).argmax(0)]
 
-    start, bounds = np.r_[np.full(6, -3.0), np.zeros(24)], [np.log(SHARE_LIMITS)] * 6 + [(None, None)] * 24
-    values = minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 150}).x
-    return values[6:].reshape(6, 4) @ to_features, np.exp(values[:6])
+    fold, held_out = np.arange(len(truth)) % FOLDS, np.zeros_like(truth)
+    for k in range(FOLDS):
+        limits, least = best(fold != k)
+        held_out[k::FOLDS] = shares(**limits)[k::FOLDS] >= least
+    return *best(fold >= 0), held_out
 
 
 def fit(folder):
@@ -102,17 +92,12 @@ def fit(folder):
         for crop, outline in zip(crops, outlines, strict=True)
     ]
     limit, held_asymmetry = fit_asymmetry(mismatches, asymmetry)
-    lab = np.array([crop.lesion_lab[np.intp(SPREAD * crop.lesion.sum())] for crop in crops])
-    fold, held_colours = np.arange(len(crops)) % FOLDS, np.zeros_like(colours)
-    for k in range(FOLDS):
-        weights, least = fit_colours(lab[fold != k], colours[fold != k])
-        held_colours[fold == k] = [colour_shares(crop, weights) >= least for crop in crops[k::FOLDS]]
+    limits, least, held_colours = fit_colours(crops, colours)
     print(f"Even-numbered images, {FOLDS}-fold cross-validation")
     report(asymmetry, held_asymmetry, colours, held_colours)
-    weights, least = fit_colours(lab, colours)
     print(f"COLOUR_LIMIT = {limit:.2f}")
-    print(f"WEIGHTS = np.array({weights.round(3).tolist()}, np.float32)")
-    print(f"LEAST_SHARES = {tuple(least.round(2).tolist())}")
+    print(f"LIMITS = {limits}")
+    print(f"LEAST_SHARES = {tuple(least.tolist())}")
 
 
 def score(folder):

@@ -15,38 +15,38 @@ SWATCHES = {
 }
 COLOURS = tuple(SWATCHES)
 
-# Both fitted by benchmarks/ph2_abcd.py to the experts' labels of PH2's even-numbered images.
-# A pixel takes the colour whose row, times (L, a, b, 1), is largest.
-WEIGHTS = np.array(
-    [
-        [0.228, -0.224, -0.094, -8.941],
-        [0.013, 0.511, -0.081, -10.685],
-        [0.105, -0.053, 0.427, -9.217],
-        [-0.118, 0.017, 0.161, 8.228],
-        [-0.02, -0.112, -0.293, 7.452],
-        [-0.208, -0.139, -0.121, 13.162],
-    ],
-    np.float32,
-)
-# A colour is present from this share of the lesion's area. Light brown needs most: any faded rim has some.
-LEAST_SHARES = (0.02, 0.02, 0.1, 0.05, 0.02, 0.03)
+# The limits of the rules in `name_pixels`, and the share of the lesion from which each colour is present.
+# Fitted by benchmarks/ph2_abcd.py to the experts' labels of PH2's even-numbered images.
+LIMITS = {"white": 48, "black": 32, "blue_gray": 4, "light_brown": 84}
+LEAST_SHARES = (0.01, 0.01, 0.03, 0.02, 0.01, 0.01)
+RED_LIMIT = 27  # a definition: those images hold only five red lesions
+
+
+def name_pixels(lab: np.ndarray, limits: dict[str, int] = LIMITS) -> np.ndarray:
+    """Each pixel's index in COLOURS: the first rule that it meets, else dark brown. Skin is (74, 11, 19)."""
+    lightness, a, b = np.ascontiguousarray(lab.T)
+    rules = {
+        "white": (lightness > 70) & (lightness - 2 * b > limits["white"]),
+        "red": a - 0.6 * np.abs(b) > RED_LIMIT,
+        "black": lightness + np.sqrt(a * a + b * b) < limits["black"],
+        "blue_gray": b < limits["blue_gray"],
+        "light_brown": lightness + np.maximum(b, 20) > limits["light_brown"],
+    }
+    return np.select(
+        list(rules.values()), [COLOURS.index(name) for name in rules], COLOURS.index("dark_brown")
+    )
 
 
 def colour_map(crop: Crop) -> np.ndarray:
     """For each pixel of the crop, its index in COLOURS; -1 outside the lesion."""
     labels = np.full(crop.lesion.shape, -1, np.int8)
-    np.place(labels, crop.lesion, name_pixels(crop.lesion_lab))
+    labels[crop.lesion] = name_pixels(crop.lab[crop.lesion])
     return labels
 
 
-def name_pixels(lab: np.ndarray, weights: np.ndarray = WEIGHTS) -> np.ndarray:
-    return (lab @ weights[:, :3].T + weights[:, 3]).argmax(-1).astype(np.int8)
-
-
-def colour_shares(crop: Crop, weights: np.ndarray = WEIGHTS) -> np.ndarray:
-    """Each colour's share of the lesion's area, from 0 to 1."""
-    counts = np.bincount(name_pixels(crop.lesion_lab, weights), minlength=len(COLOURS))
-    return counts / max(counts.sum(), 1)
+def colour_shares(lab: np.ndarray, limits: dict[str, int] = LIMITS) -> np.ndarray:
+    """Each colour's share of these pixels, from 0 to 1."""
+    return np.bincount(name_pixels(lab, limits), minlength=len(COLOURS)) / max(len(lab), 1)
 
 
 def present_colours(shares: np.ndarray) -> tuple[str, ...]:

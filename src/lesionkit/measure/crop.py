@@ -35,8 +35,10 @@ class Crop:
     visible: Mask  # neither transparent nor vignette
 
     @property
-    def lesion_lab(self) -> np.ndarray:
-        return self.lab.reshape(-1, 3).compress(self.lesion.ravel(), axis=0)
+    def inner_lab(self) -> np.ndarray:
+        """The lesion's pixels, Nx3, less the rim where the lens has mixed them with skin."""
+        inner = cv2.erode(self.lesion.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
+        return self.lab.reshape(-1, 3).compress((inner if inner.any() else self.lesion).ravel(), axis=0)
 
     def sample(self, values: np.ndarray, points: Points) -> np.ndarray:
         """A map of the crop, read at an MxNx2 grid of the photo's coordinates. Zero beyond the crop."""

@@ -106,7 +106,7 @@ def measure(
     mismatch = mirror_mismatch(crop, centre, outline.points)
     directions, asymmetric = mismatch.best_axes()
     abrupt = abrupt_eighths(crop, border, diameter_px)
-    shares = None if greyscale else colour_shares(crop)
+    shares = None if greyscale else colour_shares(crop.inner_lab)
     colours = None if shares is None else present_colours(shares)
     abc = None if colours is None else stolz_abc(sum(asymmetric), abrupt.count(True), len(colours))
     diameter_mm = _scaled(diameter_px, mm_per_pixel)
