@@ -67,3 +67,10 @@ def wide_gamut(pixels):
         body += content
     header = struct.pack(">I4xI12s12x4s28x", 128 + len(table + body), 0x02100000, b"mntrRGB XYZ ", b"acsp")
     return numbers.astype(np.uint8), (header + tags[b"wtpt"][8:]).ljust(128, b"\0") + table + body
+
+
+def make(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+    return folder

@@ -2,19 +2,14 @@ import os
 
 import numpy as np
 import pytest
-from photo_files import dicom, encoded, scene
+from photo_files import dicom, encoded, make, scene
 
 from lesionkit.photo.find import find_photos
+from lesionkit.photo.pairing import pair_masks
 from lesionkit.results.outputs import claim_outputs
 
 PHOTO = encoded(scene((64, 48)))
 MASK = encoded((scene((64, 48))[..., 0] < 150) * np.uint8(255))
-
-
-def make(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
 
 
 def names(folder):
@@ -48,3 +43,22 @@ def test_outputs_are_not_photos(tmp_path):
     claim_outputs(tmp_path / "out", ["plot.png", "pictures"])
     make(tmp_path, dict.fromkeys(["out/plot.png", "out/pictures/a.png", "out/mine.jpg"], PHOTO))
     assert names(tmp_path) == ["out/mine.jpg"]
+
+
+def test_masks_are_paired_by_name_and_folder(tmp_path):
+    photos = ["a/1.jpg", "b/1.jpg", "a/2.jpg", "x.jpg", "x.png", "É.jpg", "twice.jpg", "none.jpg"]
+    pairs = {
+        "a/1.jpg": "a/1.png",
+        "b/1.jpg": "b/1_Segmentation.png",
+        "x.png": "x.png_mask.png",
+        "É.jpg": "é_lesion.bmp",
+    }
+    orphans = ["b/2.png", "x_mask.png", "stray.png"]
+    make(tmp_path / "in", dict.fromkeys(photos, PHOTO))
+    masks = make(
+        tmp_path / "m", dict.fromkeys([*pairs.values(), *orphans, "twice.png", "twice_mask.png"], MASK)
+    )
+    pairing = pair_masks({name: tmp_path / "in" / name for name in photos}, masks)
+    assert pairing.masks == {photo: masks / mask for photo, mask in pairs.items()}
+    assert set(pairing.orphans) == {masks / name for name in orphans}
+    assert list(pairing.ambiguous) == ["twice.jpg"]

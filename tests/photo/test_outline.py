@@ -56,6 +56,13 @@ def test_a_coarse_map_gives_a_smooth_border():
     assert outline.mask_in(view).sum() == pytest.approx(np.pi * 60**2 / 4, rel=0.01)
 
 
+def test_a_figure_of_eight_is_untangled():
+    eight = Outline([(10, 10), (90, 71), (90, 10), (10, 71)], (100, 80))
+    assert eight.area_px == 0
+    assert eight.in_one_piece().area_px == pytest.approx(eight.in_one_piece().mask().sum(), abs=1)
+    assert eight.in_one_piece().area_px > 1000
+
+
 def test_a_region_cut_by_the_frame_reaches_it():
     assert Outline.from_field(np.ones((6, 8)), 0.5, (80, 60)).box == (0, 0, 80, 60)
 

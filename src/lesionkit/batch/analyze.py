@@ -63,7 +63,7 @@ def analyze_batch(
             record = {
                 **work.record,
                 "options": json.loads(json.dumps(asdict(options), default=str)),
-                # An export that was asked for once is kept up to date, or it would outlive its results.
+                # An export asked for once is kept up to date, or it would outlive its results.
                 "exports": sorted({*exports, *folder.exports}),
                 "started": _now(),
                 "finished": None,
@@ -132,7 +132,9 @@ class _Run:
         except PhotoError:
             return task.correction
         scale = task.correction.scale if task.correction and task.correction.digest == stored.digest else None
-        correction = Correction(stored.digest, size, outline, True, False, scale, digest(content))
+        correction = Correction(
+            stored.digest, size, outline, drawn=True, scale=scale, adopted=digest(content)
+        )
         save_correction(self._folder, task.image, correction)
         self._summary.remarks[_ADOPTED].append(task.image)
         return correction

@@ -20,7 +20,7 @@ from lesionkit.results.store import Stored
 
 
 class Review:
-    """Threads may share it. results.csv follows each decision; the report and exports wait for `write_report`."""
+    """Threads may share it. results.csv follows at once; report and exports at `write_report`."""
 
     def __init__(self, path: str | os.PathLike[str], analyzer: Analyzer | None = None) -> None:
         """`analyzer` is needed only for results of a method of your own."""

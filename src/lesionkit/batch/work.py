@@ -21,7 +21,7 @@ from lesionkit.results.mask_files import digest
 
 
 class Task(NamedTuple):
-    """`known` is the key of the result that is already saved, and `masks` are the user's that fit the photo."""
+    """`known` is the key of the result already saved, and `masks` are the user's that fit the photo."""
 
     image: str
     source: str
@@ -32,7 +32,7 @@ class Task(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Without `original`, the saved result still holds. `mask` is that of `original`, and `figure` of `result`."""
+    """Without `original`, the saved result holds. `mask` is of `original`, and `figure` of `result`."""
 
     task: Task
     key: str

@@ -56,7 +56,7 @@ class Workers:
                 yield Pool(executor, count)
             except BrokenExecutor as error:
                 raise InputError(
-                    "A worker was killed, perhaps for lack of memory. Run the command again with fewer --workers."
+                    "A worker was killed, perhaps for lack of memory. Run again with fewer --workers."
                 ) from error
             finally:
                 executor.shutdown(cancel_futures=True)
@@ -68,11 +68,11 @@ class Pool:
     count: int
 
     def map(self, function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
-        return map_in_order(_SentOnce(function), items, self.executor, ahead=_AHEAD_PER_WORKER * self.count)
+        return map_in_order(SentOnce(function), items, self.executor, ahead=_AHEAD_PER_WORKER * self.count)
 
 
-class _SentOnce(Generic[Item, Output]):
-    """A function that another process unpacks only once, so that its models load once and not for each item."""
+class SentOnce(Generic[Item, Output]):
+    """A function that another process unpacks only once, so that its models do not load for each item."""
 
     def __init__(self, function: Callable[[Item], Output]) -> None:
         self._function = function
@@ -89,9 +89,9 @@ class _SentOnce(Generic[Item, Output]):
 
 
 @lru_cache(maxsize=2)
-def _unpacked(packed: bytes) -> _SentOnce:
+def _unpacked(packed: bytes) -> SentOnce:
     cv2.setNumThreads(1)
-    return _SentOnce(pickle.loads(packed)[1])
+    return SentOnce(pickle.loads(packed)[1])
 
 
 def _processes(count: int) -> Executor:

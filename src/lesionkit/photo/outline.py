@@ -88,9 +88,10 @@ class Outline:
         stride = self.size[0] + 2
         places, counts = np.unique(rows * stride + columns, return_counts=True)
         starts, ends = places[counts % 2 == 1].reshape(-1, 2).T
-        # Runs of pixels, less the contacts between those of neighbouring rows, are regions less holes.
-        contacts = np.searchsorted(starts, ends + stride, "right") - np.searchsorted(ends, starts + stride)
-        return self if len(starts) - contacts.sum() == 1 else Outline.from_mask(self.mask())
+        below = np.searchsorted(ends, starts + stride), np.searchsorted(starts, ends + stride, "right")
+        # Where the border crosses itself, the lobes' areas cancel.
+        uncrossed = abs((ends - starts).sum() - self.area_px) <= len(starts) / 2 + 0.02 * self.area_px
+        return self if uncrossed and _is_tree(*below) else Outline.from_mask(self.mask())
 
     def mask(self) -> Mask:
         """At the photo's own size."""
@@ -129,6 +130,18 @@ def _crossings(chain: NDArray, values: NDArray, level: float) -> Points:
     # At the frame there is no pixel beyond, and the border is the frame itself.
     share = np.divide(high - level, high - low, out=np.full(len(high), 0.5), where=high > low)
     return inside + 0.5 + step * share.clip(0.01, 0.99)[:, None]
+
+
+def _is_tree(first: NDArray[np.intp], stop: NDArray[np.intp]) -> bool:
+    """Whether runs of pixels make one region without holes. Run i touches runs first[i]:stop[i] below it."""
+    if (stop - first).sum() != len(first) - 1:
+        return False
+    root = np.where(stop > first, first, np.arange(len(first)))
+    for _ in range(len(first).bit_length()):
+        root = root[root]
+    for fork in np.flatnonzero(stop - first > 1):
+        root[np.isin(root, root[first[fork] : stop[fork]])] = root[fork]
+    return bool((root == root[0]).all())
 
 
 def _without_collinear(points: Points) -> Points:

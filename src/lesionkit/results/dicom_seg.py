@@ -4,6 +4,7 @@ import io
 import warnings
 
 import highdicom
+from pydicom import Dataset
 from pydicom.sr.coding import Code
 from pydicom.uid import generate_uid
 
@@ -29,9 +30,6 @@ def segmentation_of(stored: Stored) -> bytes | None:
     outline = stored.result.outline
     if not outline or format_of(content := source_bytes(stored)) != "DICOM":
         return None
-    source = read_dataset(content)
-    for keyword in _MAY_BE_EMPTY:
-        source.setdefault(keyword, "")
     by_hand = stored.review == "corrected" or bool(stored.given_mask)
     algorithm = highdicom.AlgorithmIdentificationSequence(
         f"lesionkit {stored.result.method}", _ARTIFICIAL_INTELLIGENCE, __version__
@@ -39,6 +37,7 @@ def segmentation_of(stored: Stored) -> bytes | None:
     file = io.BytesIO()
     try:
         with warnings.catch_warnings(action="ignore"):  # about the source's own invalid values
+            source = _mended(read_dataset(content))
             segment = highdicom.seg.SegmentDescription(
                 segment_number=1,
                 segment_label="Lesion",
@@ -64,3 +63,12 @@ def segmentation_of(stored: Stored) -> bytes | None:
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"its tags do not allow a segmentation: {error}") from error
     return file.getvalue()
+
+
+def _mended(source: Dataset) -> Dataset:
+    for keyword in _MAY_BE_EMPTY:
+        source.setdefault(keyword, "")
+    # ISIC's files have these two in quotation marks.
+    source.SOPClassUID = source.SOPClassUID.strip('"')
+    source.Modality = source.get("Modality", "XC").strip('"')
+    return source

@@ -1,4 +1,4 @@
-"""The outlines and probabilities of a results folder in other tools' formats. Excluded photos are left out."""
+"""Outlines and probabilities in other tools' formats. Excluded photos are left out."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
@@ -87,14 +87,15 @@ def _yolo(folder: ResultsFolder, card: Card | None) -> str:
 
 def _isic(folder: ResultsFolder, card: Card | None) -> str:
     headers = [name.upper() for name in DIAGNOSES]
+    priors = card.priors if card and card.priors else 1.0
     withheld = 0
 
     def rows() -> Iterator[dict]:
         nonlocal withheld
         for stored in folder:
             diagnosis = stored.result.diagnosis
-            if card and diagnosis and diagnosis.probabilities and stored.review != "excluded":
-                scores = np.divide([diagnosis.probabilities[name] for name in DIAGNOSES], card.priors)
+            if diagnosis and diagnosis.probabilities and stored.review != "excluded":
+                scores = np.divide([diagnosis.probabilities[name] for name in DIAGNOSES], priors)
             else:  # the scorer rejects a blank or missing row
                 scores = np.ones(len(DIAGNOSES))
                 withheld += 1

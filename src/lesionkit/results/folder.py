@@ -46,6 +46,9 @@ class ResultsFolder:
     @classmethod
     def create(cls, path: str | os.PathLike[str]) -> "ResultsFolder":
         """Open it if it exists. Refused if a file of the user's has a name that the results need."""
+        if is_results_folder(path):
+            with cls(path).store():  # a newer format is refused before anything is touched
+                pass
         claim_outputs(Path(path), _NAMES)
         if not is_results_folder(path):
             write_atomically(Path(path, _STATE, "results.sqlite"), b"")
@@ -105,7 +108,7 @@ class ResultsFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One writer at a time. The lock is SQLite's, which works on every system and dies with its process."""
+        """One writer at a time. SQLite's lock works on every system and dies with its process."""
         try:
             lock = sqlite3.connect(self.path / _STATE / "lock", timeout=_LOCK_WAIT_S)
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")

@@ -32,8 +32,8 @@ _KEPT_IF_EXCLUDED = ("status", "message", "warnings", "method")
 class Stored:
     """One photo of a results folder. `result` is `original` until a person changes the outline or scale.
 
-    `key` stands for everything that the result depends on, `mask` is the original's file, and `given_mask` the
-    name of the user's own that it was taken from.
+    `key` stands for everything that the result depends on, `mask` is the original's file, and
+    `given_mask` the name of the user's own that it was taken from.
     """
 
     folder: Path
