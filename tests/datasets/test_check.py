@@ -1,7 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-from made_data import lesion, save, write_files
+from drawn import ellipse
+from made_data import SIZE, lesion, save, write_files
 
 from lesionkit.datasets.check import check_dataset
 from lesionkit.datasets.duplicates import drop_duplicates
@@ -21,6 +22,14 @@ def test_a_copy_is_dropped_from_training_and_nothing_else_is(tmp_path, change):
     write_files(tmp_path, [f"train/{n}.png" for n in range(8)])
     save(tmp_path / "val/copy.jpg", COPIES[change](lesion(3)[0]))
     assert [case.id for case in drop_duplicates(read_dataset(tmp_path).cases)] == [*"0124567", "copy"]
+
+
+@pytest.mark.parametrize("centre", [(60, 45), (55, 48)])
+def test_one_cameras_vignette_does_not_make_copies(tmp_path, centre):
+    for seed in range(10):
+        faint = 200 + (lesion(seed)[0] - 200.0) / 3
+        save(tmp_path / f"{seed}.png", (faint * ellipse(52, 52, 0, SIZE, centre)[..., None]).astype(np.uint8))
+    assert len(drop_duplicates(read_dataset(tmp_path).cases)) == 10
 
 
 def test_one_isic_id_is_one_image_across_editions(tmp_path):
@@ -71,5 +80,5 @@ def test_each_fault_is_listed(tmp_path):
         "Near-duplicates in both test and train": ("c = copy",),
         "Lesions in both test and train": ("1/1",),
         "Patients in both test and train": ("1",),
-        "Photos of the test split that mine was trained on": ("b",),
+        "Photos of the test split that trained the model mine": ("b",),
     }

@@ -59,3 +59,8 @@ class Case:
     def labelled(self) -> bool:
         """Whether anything is known of the diagnosis."""
         return self.melanoma is not None or self.malignant is not None
+
+    @property
+    def presumed_benign(self) -> bool:
+        """Benign, or not melanoma in a table that says no more."""
+        return self.melanoma is False and not self.malignant

@@ -98,11 +98,27 @@ def check_dataset(
         *_across_splits(_sharing(dataset.cases, _lesion), "Lesions"),
         *_across_splits(_sharing(dataset.cases, lambda case: case.patient_id), "Patients"),
     ]
+    trained = defaultdict(list)  # Several models often share their training images, so they share a line.
     for card in cards:
-        trained = _sharing(
-            (case for case in readable if case.key in card.trained_on), lambda c: c.split or "-"
-        )
-        for split, cases in trained.items():
-            where = "" if split == "-" else f" of the {split} split"
-            problems += listed([case.id for case in cases], f"Photos{where} that {card.name} was trained on")
+        found = (case for case in readable if case.key in card.trained_on)
+        for split, cases in _sharing(found, lambda case: case.split or "-").items():
+            trained[split, tuple(case.id for case in cases)].append(card.name)
+    for (split, names), models in trained.items():
+        where = "" if split == "-" else f" of the {split} split"
+        problems += listed(names, f"Photos{where} that trained the model {', '.join(models)}")
     return problems
+
+
+def contents(dataset: Dataset) -> dict[str, dict[str, int]]:
+    """What was read, counted for each split."""
+    parts = _sharing(dataset.cases, lambda case: case.split or "no split")
+    return {
+        split: {
+            "photos": len(cases),
+            "patients or lesions": len({case.group for case in cases}),
+            "masks": sum(case.mask is not None for case in cases),
+            "diagnoses": sum(case.labelled for case in cases),
+            "melanomas": sum(case.melanoma is True for case in cases),
+        }
+        for split, cases in parts.items()
+    }

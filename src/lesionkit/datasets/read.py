@@ -17,6 +17,7 @@ from lesionkit.datasets.vocabulary import Label, agreed_label, statements
 from lesionkit.errors import InputError
 from lesionkit.photo.find import walk
 from lesionkit.photo.pairing import pair_masks
+from lesionkit.results.folder import ResultsFolder, is_results_folder
 
 # A name that begins with ~$ is Excel's lock on an open workbook.
 _TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNORECASE)
@@ -45,14 +46,33 @@ class Dataset:
 
 
 def read_dataset(path: str | Path, split: str | None = None) -> Dataset:
-    """Read a folder, or a table with its photos in the same folder or below it."""
+    """Read a folder, a table with its photos beside or below it, or the reviewed part of a results folder."""
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    dataset = _read_folder(path, None) if path.is_dir() else _read_folder(path.parent, read_table(path))
+    if path.is_dir():
+        dataset = _read_reviewed(path) or _read_folder(path, None)
+    else:
+        dataset = _read_folder(path.parent, read_table(path))
+    if not dataset.cases and is_results_folder(path):
+        raise InputError(
+            f"No outline in {path} has been accepted or corrected. `lesionkit serve {path}` does that."
+        )
     if not dataset.cases:
         raise InputError(" ".join([f"No photos were found for {path}.", *dataset.problems]))
     return dataset.only(split) if split else dataset
+
+
+def _read_reviewed(root: Path) -> Dataset | None:
+    photos, masks, rows = {}, {}, {}
+    for name, photo, mask, columns in ResultsFolder(root).reviewed() if is_results_folder(root) else ():
+        photos[name], masks[name], rows[name] = photo, mask, [Row(name, name, columns)]
+    problems: list[Problem] = []
+    return (
+        Dataset(root.resolve().name, None, _cases(photos, masks, rows, problems), problems)
+        if photos
+        else None
+    )
 
 
 def _read_folder(root: Path, only_table: Table | None) -> Dataset:

@@ -5,19 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.figures import Summary, names_diagnoses, summarise
 from lesionkit.evaluate.outcome import Outcome, run_method
 from lesionkit.evaluate.predictions import read_predictions
 from lesionkit.evaluate.selection import choose_split, listed_on_cards, value_in
-
-if TYPE_CHECKING:
-    from lesionkit.analysis.analyzer import Analyzer
 
 FORMAT = 1
 MAX_VALUES = 50
@@ -61,7 +60,7 @@ class Evaluation:
 
 def evaluate(
     data: str | Path | Dataset,
-    subject: "Analyzer | str | Path",
+    subject: Analyzer | str | Path,
     *,
     split: str | None = None,
     only: Literal["outlines", "diagnoses"] | None = None,
@@ -93,6 +92,7 @@ def evaluate(
         _check_column(cases, column)
 
     outcomes = list(progress(map_in_order(partial(work, outlines, diagnoses), cases), len(cases)))
+    notes += listed([f"{one.case.id} ({one.message})" for one in outcomes if one.status == "error"], "Errors")
     by_diagnosis = names_diagnoses(outcomes)
     parts: dict[str, dict[str, Summary]] = {}
     for column in by:
@@ -124,7 +124,7 @@ def _with_truth(
 
 
 def _unseen(
-    cases: list[Case], analyzer: "Analyzer", outlines: bool, diagnoses: bool, skip: bool, notes: list[str]
+    cases: list[Case], analyzer: Analyzer, outlines: bool, diagnoses: bool, skip: bool, notes: list[str]
 ) -> list[Case]:
     """Each model answers only for the images that it is scored on."""
     tasks = [

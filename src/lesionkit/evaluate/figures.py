@@ -129,7 +129,7 @@ def _diagnosis_recipes(outcomes: Sequence[Outcome], by_diagnosis: bool) -> dict[
             "malignant_flagged": (np.mean, [(o, o.suspicious is True) for o in outcomes if o.case.malignant]),
             "benign_cleared": (
                 np.mean,
-                [(o, o.suspicious is False) for o in outcomes if o.case.malignant is False],
+                [(o, o.suspicious is False) for o in outcomes if o.case.presumed_benign],
             ),
         }
     return recipes

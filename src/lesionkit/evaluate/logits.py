@@ -1,4 +1,4 @@
-"""A diagnosis model's raw output on labelled cases, reached as the default method reaches it."""
+"""A diagnosis model's raw output on labelled cases, and the fitting of its card to them."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,10 @@ from lesionkit.analysis.default import network_outline
 from lesionkit.analysis.method import Target
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.diagnose.calibration import fit_calibration, fit_operating_point
+from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT
 from lesionkit.diagnose.network import lesion_logits
+from lesionkit.models.card import Card
 from lesionkit.models.model import Model, bundled
 from lesionkit.photo.read import read_photo
 
@@ -22,3 +25,18 @@ def case_logits(cases: Sequence[Case], model: Model) -> np.ndarray:
         return lesion_logits(photo, outline.box if outline else photo.field, model)
 
     return np.array(list(map_in_order(logits, cases)))
+
+
+def _allows(case: Case, name: str) -> bool:
+    if case.diagnosis:
+        return name == case.diagnosis
+    return name != "mel" and case.malignant in (None, name in MALIGNANT)
+
+
+def fit_to_cases(card: Card, cases: Sequence[Case], logits: np.ndarray) -> Card:
+    """Fit the calibration, priors and operating point. "Benign" or "not melanoma" is label enough."""
+    possible = np.array([[_allows(case, name) for name in DIAGNOSES] for case in cases])
+    card = fit_calibration(card, logits, possible)
+    return fit_operating_point(
+        card, logits, [bool(case.melanoma) for case in cases], [case.presumed_benign for case in cases]
+    )

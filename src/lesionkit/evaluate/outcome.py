@@ -1,20 +1,19 @@
 """What a method, or someone's predictions, made of one case, set beside the truth."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cv2
 import numpy as np
 
+from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.case import Case
+from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.evaluate.scores import Overlap, overlap
+from lesionkit.models.card import Card
 from lesionkit.photo.geometry import Box, Mask, Size
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import PhotoError
-
-if TYPE_CHECKING:
-    from lesionkit.analysis.analyzer import Analyzer
 
 OVERLAP_SCORES = (
     "jaccard",
@@ -71,18 +70,18 @@ class Outcome:
             sketches=(_sketch(truth), _sketch(predicted)),
         )
 
-    def with_probabilities(
-        self, melanoma: float, classes: Mapping[str, float] | None, priors: Mapping[str, float]
-    ) -> "Outcome":
-        """Without `priors`, the probabilities are taken to be for equally common classes already."""
-        odds = {name: p / priors.get(name, 1.0) for name, p in (classes or {}).items()}
+    def with_diagnosis(self, diagnosis: Diagnosis, card: Card | None = None) -> "Outcome":
+        """Without a card's priors, the probabilities are taken to be for equally common classes already."""
+        priors = dict(zip(card.classes, card.priors, strict=False)) if card else {}
+        odds = {name: p / priors.get(name, 1.0) for name, p in (diagnosis.probabilities or {}).items()}
         best = [name for name in odds if odds[name] == max(odds.values())]
         return replace(
             self,
-            melanoma_probability=melanoma,
-            called_melanoma=melanoma > priors.get("mel", 0.5),
+            melanoma_probability=diagnosis.melanoma_probability,
+            called_melanoma=diagnosis.melanoma_probability > priors.get("mel", 0.5),
             # As in ISIC's scorer, a tie names nothing, and is wrong.
             named=None if not odds else best[0] if len(best) == 1 else "undecided",
+            suspicious=diagnosis.suspicious,
         )
 
     def to_row(self) -> dict[str, Any]:
@@ -117,15 +116,10 @@ def _sketch(mask: Mask) -> bytes:
     return cv2.imencode(".png", small * 255, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
 
 
-def run_method(analyzer: "Analyzer", outlines: bool, diagnoses: bool, case: Case) -> Outcome:
+def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, case: Case) -> Outcome:
     diagnose = diagnoses and case.labelled
     result = analyzer.analyze(case.image) if diagnose else analyzer.segment(case.image)
     outcome = Outcome(case, result.status, result.message, outline_confidence=result.outline_confidence)
     if outlines and case.mask:
-        outcome = outcome.with_outline(result.outline and result.outline.mask(), result.size, result.box)
-    if diagnose and (found := result.diagnosis):
-        card = analyzer.diagnosis_card
-        priors = dict(zip(card.classes, card.priors, strict=False)) if card else {}
-        outcome = outcome.with_probabilities(found.melanoma_probability, found.probabilities, priors)
-        outcome = replace(outcome, suspicious=found.suspicious)
-    return outcome
+        outcome = outcome.with_outline(result.mask, result.size, result.box)
+    return outcome.with_diagnosis(result.diagnosis, analyzer.diagnosis_card) if result.diagnosis else outcome

@@ -71,7 +71,7 @@ def roc_by_pixel(outcomes: Sequence[Outcome]) -> Figure | None:
     if not counts.sum(axis=1).all():
         return None
     false, true = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0))) / counts.sum(axis=1, keepdims=True)
-    figure, axes = _axes("Lesion, by pixel", "False positive rate", "Sensitivity")
+    figure, axes = _axes("Lesion, by pixel, pooled over the images", "False positive rate", "Sensitivity")
     axes.plot((0, 1), (0, 1), ":", color=_GREY)
     axes.plot(
         false, true, color=_BLUE, label=f"Outlines shrunk or grown, AUC {np.trapezoid(true, false):.3f}"

@@ -1,19 +1,23 @@
 """Anyone's predictions: a folder of masks, a table of probabilities, or a results folder with both."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.case import Case
-from lesionkit.datasets.names import Problem, listed
+from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import masks_for
 from lesionkit.datasets.table import Row, Table, read_table
 from lesionkit.datasets.vocabulary import yes_or_no
-from lesionkit.diagnose.diagnosis import DIAGNOSES
+from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
 from lesionkit.errors import InputError
 from lesionkit.evaluate.outcome import Outcome
+from lesionkit.models.card import Card
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import PhotoError
+from lesionkit.results.folder import ResultsFolder
 
 _MELANOMA_COLUMNS = (
     "melanoma_probability",
@@ -34,31 +38,33 @@ _CLASS_COLUMNS = {name: (f"p_{name}", name) for name in DIAGNOSES} | {
 
 @dataclass(frozen=True)
 class Predictions:
-    """Masks and rows by case id. Either is None if the predictions have none of that kind."""
+    """Masks and rows by case id. Either is None if there are none. `card` has the priors, where known."""
 
     masks: dict[str, Path] | None
     rows: dict[str, Row] | None
     melanoma_column: str
     class_columns: dict[str, str]
-    problems: list[Problem]
+    card: Card | None
+    problems: list[str]
 
     def covers(self, case: Case) -> bool:
         return case.id in (self.masks or ()) or case.id in (self.rows or ())
+
+    def _diagnosis(self, row: Row) -> Diagnosis | None:
+        if (melanoma := _probability(row, self.melanoma_column)) is None:
+            return None
+        columns = self.class_columns
+        classes = {name: p for name in columns if (p := _probability(row, columns[name])) is not None}
+        if classes and len(classes) < len(columns):
+            raise InputError(f"{row.place} has probabilities for only some of the diagnoses.")
+        return Diagnosis(melanoma, classes, yes_or_no(row, "suspicious"))
 
     def outcome(self, outlines: bool, diagnoses: bool, case: Case) -> Outcome:
         outcome = Outcome(case) if self.covers(case) else Outcome(case, "missing", "There is no prediction.")
         if row := (self.rows or {}).get(case.id):
             outcome = replace(outcome, outline_confidence=_probability(row, "outline_confidence"))
-            if diagnoses and (melanoma := _probability(row, self.melanoma_column)) is not None:
-                classes = {
-                    name: p
-                    for name, column in self.class_columns.items()
-                    if (p := _probability(row, column)) is not None
-                }
-                if classes and len(classes) < len(self.class_columns):
-                    raise InputError(f"{row.place} has probabilities for only some of the diagnoses.")
-                outcome = outcome.with_probabilities(melanoma, classes, {})
-                outcome = replace(outcome, suspicious=yes_or_no(row, "suspicious"))
+            if diagnoses and (diagnosis := self._diagnosis(row)):
+                outcome = outcome.with_diagnosis(diagnosis, self.card)
         if not (outlines and case.mask):
             return outcome
         path = (self.masks or {}).get(case.id)
@@ -89,18 +95,29 @@ def _columns(table: Table) -> tuple[str, dict[str, str]]:
     return melanoma, classes if set(DIAGNOSES) <= set(classes) else {}
 
 
+def _card_of_run(folder: Path) -> Card | None:
+    """The classifier's card, if the folder holds results of models that are still here."""
+    with suppress(InputError, OSError):
+        record = ResultsFolder(folder).record
+        analyzer = Analyzer.from_record(record)
+        if analyzer.record()["models"] == record["models"]:
+            return analyzer.diagnosis_card
+    return None
+
+
 def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
     """Pair the predictions with the cases by name."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     table_path = path / "results.csv" if path.is_dir() else path
     by_name = {case.name: case for case in cases}
-    masks, rows, problems = None, None, []
+    masks, rows, card, problems = None, None, None, list[str]()
     melanoma, classes = "", dict[str, str]()
     if path.is_dir():
         folder = path / "masks" if table_path.exists() else path
-        paired, problems = masks_for({name: case.image for name, case in by_name.items()}, folder)
+        paired, unpaired = masks_for({name: case.image for name, case in by_name.items()}, folder)
         masks = {by_name[name].id: mask for name, mask in paired.items()}
+        problems += unpaired
     if table_path.exists():
         table = read_table(table_path)
         melanoma, classes = _columns(table)
@@ -111,8 +128,12 @@ def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
             raise InputError(faults[0])
         rows = {by_name[name].id: row for name, row in match.rows.items()}
         problems += match.row_problems
+        if table.has("p_mel") and (card := _card_of_run(table_path.parent)) is None:
+            problems.append(
+                "The model's priors are not known, so balanced accuracy is not corrected for them."
+            )
     if not masks and not rows:
         raise InputError(
             f"No mask or row in {path} is named after a photo of the data set, such as {cases[0].id}."
         )
-    return Predictions(masks, rows, melanoma, classes, problems)
+    return Predictions(masks, rows, melanoma, classes, card, problems)

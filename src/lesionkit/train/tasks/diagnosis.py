@@ -11,15 +11,13 @@ from torch.nn import functional
 from lesionkit.datasets.case import Case
 from lesionkit.diagnose.calibration import (
     calibrated,
-    fit_calibration,
-    fit_operating_point,
     performance,
     softmax,
 )
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.diagnose.network import crop_box
 from lesionkit.errors import InputError
-from lesionkit.evaluate.logits import case_logits
+from lesionkit.evaluate.logits import case_logits, fit_to_cases
 from lesionkit.evaluate.scores import auc, balanced_accuracy, calibration_error
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run, bundled
@@ -113,10 +111,9 @@ class DiagnosisTask(Task):
         logits, truth = case_logits(cases, model), _labels(cases)
         population = f"{len(cases):,} {self.population}, {np.mean(truth == 0):.0%} of them melanomas"
         card = replace(model.card, classes=DIAGNOSES, population=population)
-        card = fit_calibration(card, logits, np.eye(len(DIAGNOSES), dtype=bool)[truth])
         if not (truth == 0).any() or all(case.malignant for case in cases):
             raise InputError("The validation photos need both melanomas and benign lesions. Raise hold_out.")
-        card = fit_operating_point(card, logits, *_outcomes(cases))
+        card = fit_to_cases(card, cases, logits)
         if external:
             elsewhere = performance(card, case_logits(external, model), *_outcomes(external))
             card = replace(card, operating_point=card.operating_point | {"other_clinics": elsewhere})
