@@ -70,6 +70,12 @@ def test_a_withheld_probability_is_a_miss(tmp_path):
     assert ours["balanced_accuracy"] == ours["melanomas_flagged"] == ours["benign_cleared"] == 0.5
 
 
+def test_predictions_kept_beside_the_truth_are_not_read_as_truth(tmp_path):
+    (four_cases(tmp_path, "") / "data/p.csv").write_text("image,melanoma\na,1\nb,0\nc,0\nd,0\n")
+    ours = scored(tmp_path, "data/p.csv")
+    assert (ours["images"], ours["melanoma_auc"]) == (4, 0.75)
+
+
 def test_figures_by_a_column(tmp_path):
     four_cases(tmp_path, "image,MEL\na,0.9\nb,0.1\nc,0.2\nd,0.3\n")
     by_site = scored(tmp_path, "p.csv", by=["Site"])["by"]["Site"]

@@ -45,13 +45,16 @@ class Dataset:
         return Dataset(self.name, self.licence, cases, self.problems)
 
 
-def read_dataset(path: str | Path, split: str | None = None) -> Dataset:
-    """Read a folder, a table with its photos beside or below it, or the reviewed part of a results folder."""
+def read_dataset(path: str | Path, split: str | None = None, *, not_truth: Path | None = None) -> Dataset:
+    """Read a folder, a table with its photos beside or below it, or the reviewed part of a results folder.
+
+    `not_truth` is a table of predictions, which may lie in the folder and has the same columns as the truth.
+    """
     path = Path(path)
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if path.is_dir():
-        dataset = _read_reviewed(path) or _read_folder(path, None)
+        dataset = _read_reviewed(path) or _read_folder(path, not_truth=not_truth)
     else:
         dataset = _read_folder(path.parent, read_table(path))
     if not dataset.cases and is_results_folder(path):
@@ -75,8 +78,11 @@ def _read_reviewed(root: Path) -> Dataset | None:
     )
 
 
-def _read_folder(root: Path, only_table: Table | None) -> Dataset:
+def _read_folder(root: Path, only_table: Table | None = None, not_truth: Path | None = None) -> Dataset:
     photos, table_paths = _sort_files(root)
+    # Scoring the truth against itself is a fair sanity check, so the truth's own table stays.
+    if not_truth and len(table_paths) > 1 and "groundtruth" not in plain(not_truth.name):
+        table_paths = [path for path in table_paths if path.resolve() != not_truth.resolve()]
     masks, problems = masks_for(photos, root)
     tables = [only_table] if only_table else _read_tables(table_paths, problems)
     rows = _join(root, tables, list(photos), problems)

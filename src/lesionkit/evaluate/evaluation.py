@@ -72,7 +72,8 @@ def evaluate(
 
     Images that a model was trained on are refused, or left out with `skip_trained`.
     """
-    dataset = data if isinstance(data, Dataset) else read_dataset(data)
+    stored = None if isinstance(subject, Analyzer) else Path(subject)
+    dataset = data if isinstance(data, Dataset) else read_dataset(data, not_truth=stored)
     notes: list[str] = list(dataset.problems)
     outlines, diagnoses = only != "diagnoses", only != "outlines"
     if isinstance(subject, str | Path):
@@ -85,7 +86,7 @@ def evaluate(
         split, cases = choose_split(dataset, split, notes)
         scored, work = subject.record(), partial(run_method, subject)
     cases = _with_truth(cases, outlines, diagnoses, dataset.name, notes)
-    if not isinstance(subject, str | Path):
+    if isinstance(subject, Analyzer):
         cases = _unseen(cases, subject, outlines, diagnoses, skip_trained, notes)
     diagnoses = diagnoses and any(case.labelled for case in cases)
     for column in by:
