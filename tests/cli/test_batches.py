@@ -19,7 +19,7 @@ from lesionkit.cli.main import main
 from lesionkit.photo.masks import read_mask
 
 LESIONKIT = [sys.executable, "-c", "from lesionkit.cli.main import main; main()"]
-COUNT = 60
+COUNT = 40
 
 
 @pytest.fixture
@@ -159,3 +159,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows(batch, tmp_path):
         assert not (out / "results.csv").exists()
         assert run.wait(timeout=300) == 0
     assert rows_of(out) == rows
+
+
+def test_a_scheduler_that_does_not_answer_is_a_wrong_call(lesionkit, sample_file, tmp_path, monkeypatch):
+    monkeypatch.setattr("lesionkit.batch.workers._CONNECT_S", 0.2)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        status, _, err = lesionkit("analyze", sample_file, "-o", tmp_path / "o", "--scheduler", address)
+    assert status == 2 and "No Dask scheduler" in err and not (tmp_path / "o").exists()

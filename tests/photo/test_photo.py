@@ -76,7 +76,7 @@ def test_flat_skin_is_not_a_letterbox(skin, radius):
     assert read_photo(pixels).field == (0, 0, 320, 240)
 
 
-def test_no_expert_outline_is_trimmed(data):
+def test_only_black_is_trimmed_from_real_photos(data):
     for path in sorted((data / "isic2017").glob("*Validation_Data/*.jpg")):
         photo = read_photo(path)
         pixels = np.array(Image.open(path))

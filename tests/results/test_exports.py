@@ -65,7 +65,8 @@ def test_isic_scores_are_balanced_and_withheld_rows_are_equal(out):
     assert scores["ISIC_0000003"] == pytest.approx([1 / 7] * 7, rel=1e-5) and len(scores) == 4
 
 
-def test_the_isic_scorer_reads_the_export(out):
+def test_the_isic_scorer_reads_the_export(out, monkeypatch):
+    monkeypatch.setattr(pandas.DataFrame, "applymap", pandas.DataFrame.map, raising=False)  # its old name
     with (out / "exports/isic.csv").open() as file:
         table = parse_csv(file, pandas.Index(["MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"]))
     assert len(table) == 4 and table.loc["ISIC_0000001", "MEL"] == pytest.approx(0.2)

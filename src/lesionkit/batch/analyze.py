@@ -80,7 +80,7 @@ def analyze_batch(
                         progress(summary)
                 if earlier := store.count_earlier():
                     summary.closing.append(
-                        f"Not in this run, so not in results.csv: {counted(earlier, 'photo')} of earlier runs. "
+                        f"Not in results.csv: {counted(earlier, 'photo')} of earlier runs only. "
                         "Their masks and corrections are kept."
                     )
             folder.write_table()

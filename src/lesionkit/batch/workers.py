@@ -117,9 +117,19 @@ def _follow_parent() -> None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Pool]:
+    import asyncio
+
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
+        from distributed.comm import connect
+
+    async def knock() -> None:
+        await (await connect(address, timeout=_CONNECT_S)).close()
+
     try:
+        # A client that fails to connect hangs on exit. The thread spares the caller's event loop.
+        with ThreadPoolExecutor(1) as thread:
+            thread.submit(asyncio.run, knock()).result()
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error

@@ -7,17 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from lesionkit.cli.batches import (
-    BoxOption,
-    InputsArgument,
-    PointOption,
-    SchedulerOption,
-    WorkersOption,
-    finish,
-    numbers,
-    running,
-    say,
-)
+from lesionkit.cli import batches
+from lesionkit.cli.batches import finish, numbers, running, say
 from lesionkit.cli.options import ClassifierOption, JsonOption, MethodOption, SegmenterOption
 from lesionkit.errors import InputError
 
@@ -29,7 +20,7 @@ _RULER, _CAMERA = "X1,Y1,X2,Y2,MM", "FOCAL,DISTANCE,SENSOR"
 
 
 def analyze(
-    inputs: InputsArgument,
+    inputs: batches.InputsArgument,
     output: Annotated[
         Path | None,
         Option("-o", "--output", metavar="DIR", help="Write results.csv, report.html and masks here."),
@@ -49,8 +40,8 @@ def analyze(
         Path | None, Option(metavar="FILE", help="A CSV or XLSX to join, a row a photo.")
     ] = None,
     masks: Annotated[Path | None, Option(metavar="DIR", help="Measure your own outlines.")] = None,
-    point: PointOption = None,
-    box: BoxOption = None,
+    point: batches.PointOption = None,
+    box: batches.BoxOption = None,
     structures: Annotated[
         int | None, Option(metavar="N", help="Dermoscopic structures, 1 to 5, to complete Stolz's score.")
     ] = None,
@@ -61,8 +52,8 @@ def analyze(
     as_json: JsonOption = False,
     segmenter: SegmenterOption = None,
     classifier: ClassifierOption = None,
-    workers: WorkersOption = None,
-    scheduler: SchedulerOption = None,
+    workers: batches.WorkersOption = None,
+    scheduler: batches.SchedulerOption = None,
 ) -> None:
     """Outline, measure and diagnose each photo's lesion."""
     from lesionkit.analysis.analyzer import Analyzer

@@ -5,29 +5,20 @@ from typing import Annotated
 
 from typer import Option
 
-from lesionkit.cli.batches import (
-    BoxOption,
-    InputsArgument,
-    PointOption,
-    SchedulerOption,
-    WorkersOption,
-    finish,
-    numbers,
-    running,
-    say,
-)
+from lesionkit.cli import batches
+from lesionkit.cli.batches import finish, numbers, running, say
 from lesionkit.cli.options import MethodOption, SegmenterOption
 
 
 def segment(
-    inputs: InputsArgument,
+    inputs: batches.InputsArgument,
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for the masks.")],
     method: MethodOption = "default",
-    point: PointOption = None,
-    box: BoxOption = None,
+    point: batches.PointOption = None,
+    box: batches.BoxOption = None,
     segmenter: SegmenterOption = None,
-    workers: WorkersOption = None,
-    scheduler: SchedulerOption = None,
+    workers: batches.WorkersOption = None,
+    scheduler: batches.SchedulerOption = None,
 ) -> None:
     """Write each photo's mask, and nothing else."""
     from lesionkit.analysis.analyzer import Analyzer

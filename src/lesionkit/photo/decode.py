@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
 
 from lesionkit.errors import InputError
 from lesionkit.photo.geometry import Size
@@ -90,7 +91,7 @@ def format_of(head: bytes) -> str | None:
     return next((name for signature, name in _SIGNATURES.items() if head.startswith(signature)), None)
 
 
-def open_image(data: bytes) -> Image.Image:
+def open_image(data: bytes) -> ImageFile:
     """Reads only the header."""
     kind = format_of(data[:132])
     if kind in (None, "DICOM"):

@@ -10,7 +10,8 @@ from lesionkit.photo.geometry import Box, Size
 
 # For each EXIF orientation, what makes the stored picture upright:
 # Pillow's operation, and the same as (swap the axes, then mirror x, mirror y).
-_UPRIGHT = {
+_UPRIGHT: dict[int, tuple[Image.Transpose | None, tuple[bool, bool, bool]]] = {
+    1: (None, (False, False, False)),
     2: (Image.Transpose.FLIP_LEFT_RIGHT, (False, True, False)),
     3: (Image.Transpose.ROTATE_180, (False, True, True)),
     4: (Image.Transpose.FLIP_TOP_BOTTOM, (False, False, True)),
@@ -42,9 +43,7 @@ class Raster:
         orientation: int = 1,
         reducible: bool = False,
     ) -> None:
-        self._transpose, (self._swap, self._mirror_x, self._mirror_y) = _UPRIGHT.get(
-            orientation, (None, (False, False, False))
-        )
+        self._transpose, (self._swap, self._mirror_x, self._mirror_y) = _UPRIGHT.get(orientation, _UPRIGHT[1])
         self.size: Size = stored_size[::-1] if self._swap else stored_size
         self._decode, self._to_srgb = decode, to_srgb
         self._reductions: tuple[int, ...] = _JPEG_REDUCTIONS if reducible else (1,)

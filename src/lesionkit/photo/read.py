@@ -6,6 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 from PIL import ExifTags, Image
+from PIL.ImageFile import ImageFile
 
 from lesionkit.photo.decode import PhotoError, check_size, file_bytes, format_of, naming_the_cause, open_image
 from lesionkit.photo.photo import Photo
@@ -72,7 +73,7 @@ def _decoded(image: Image.Image, profile: bytes | None = None) -> Raster:
     return Raster(pixels.size, lambda _: pixels, colours, orientation=_orientation(image))
 
 
-def _jpeg(data: bytes, header: Image.Image, profile: bytes | None, orientation: int) -> Raster:
+def _jpeg(data: bytes, header: ImageFile, profile: bytes | None, orientation: int) -> Raster:
     width, height = header.size
     # A copy that stopped early may be padded with zeros, which decode without complaint.
     if data.rfind(_END_OF_JPEG, header.fp.tell() if header.fp else 0) < 0:
@@ -82,7 +83,7 @@ def _jpeg(data: bytes, header: Image.Image, profile: bytes | None, orientation: 
     def decode(reduction: int) -> Image.Image:
         image = unused.pop() if unused else open_image(data)
         image.draft(None, (width // reduction, height // reduction))
-        image.decodermaxblock = len(data)  # type: ignore[attr-defined]  # one call, free of the GIL
+        image.decodermaxblock = len(data)  # one call, free of the GIL
         image.load()
         return image
 

@@ -36,6 +36,8 @@ def atomic_file(path: Path, mode: str = "w", *, durable: bool = False) -> Iterat
     except BaseException as error:
         with suppress(OSError):
             partial.unlink()
+        if isinstance(error, FileExistsError | NotADirectoryError):
+            raise WriteError(f"{path.parent} cannot be a folder: a file is in its way.") from error
         if isinstance(error, OSError):
             raise WriteError(f"{path} cannot be written: {error.strerror or error}.") from error
         raise

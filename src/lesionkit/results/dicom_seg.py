@@ -68,6 +68,7 @@ def segmentation_of(stored: Stored) -> bytes | None:
 def _mended(source: Dataset) -> Dataset:
     for keyword in _MAY_BE_EMPTY:
         source.setdefault(keyword, "")
+    source.pop("PixelSpacing", None)  # it would be copied without a slice thickness, which readers refuse
     # ISIC's files have these two in quotation marks.
     source.SOPClassUID = source.SOPClassUID.strip('"')
     source.Modality = source.get("Modality", "XC").strip('"')

@@ -194,4 +194,6 @@ def open_store(folder: Path, path: Path) -> Iterator[Store]:
                 raise
             connection.commit()
     except sqlite3.Error as error:
-        raise InputError(f"{path} cannot be used: {error}.") from error
+        raise InputError(
+            f"{path} cannot be used: {error}. If the disk is full, make room and run again."
+        ) from error

@@ -9,7 +9,7 @@ _SHOWN_DIAGNOSES = 3
 
 
 def describe(image: str, result: Result) -> list[str]:
-    facts = {}
+    facts: dict[str, str] = {}
     if result.measurements:
         facts |= _measured(result.measurements)
     if result.scale and result.measurements:
