@@ -24,7 +24,7 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """What a method's outlining gives. A detector adds its `box`, and its class `logits` for the diagnosis."""
+    """What a method's outlining gives. A detector adds its `box`, and its class `logits`."""
 
     outline: Outline | None
     confidence: float | None = None

@@ -9,6 +9,7 @@ import lesionkit
 from lesionkit.cli.analyze import analyze
 from lesionkit.cli.calibrate import calibrate
 from lesionkit.cli.check import check
+from lesionkit.cli.demo import demo
 from lesionkit.cli.evaluate import evaluate
 from lesionkit.cli.methods import methods
 from lesionkit.cli.segment import segment
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 
 for command in (
+    demo,
     analyze,
     segment,
     serve,

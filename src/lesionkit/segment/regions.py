@@ -9,7 +9,7 @@ _RIVAL_SHARE = 0.12  # of the chosen region's area, from which another region co
 
 
 def choose_region(mask: Mask, point: Points | None = None) -> tuple[Mask, Mask]:
-    """The region nearest `point`, or else the main one; and the other regions that are large enough to matter.
+    """The region nearest `point`, or else the main one; and the others that are large enough to matter.
 
     The main one is the largest, with a region in the middle counting three times one in a corner, since
     the photographer aims at the lesion.

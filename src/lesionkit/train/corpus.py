@@ -22,7 +22,7 @@ class Corpus:
 
 
 def gather(paths: Sequence[str | Path], recipe: Recipe, usable: Callable[[Case], bool], needs: str) -> Corpus:
-    """Validate on each set's validation split and on held-out patients or lesions. Test splits stay unread."""
+    """Validate on each set's validation split and on held-out patients or lesions. Tests stay unread."""
     cases: list[Case] = []
     licences = []
     for path in paths:

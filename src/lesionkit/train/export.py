@@ -13,6 +13,7 @@ from torch import nn
 from lesionkit.models.card import Card
 from lesionkit.models.model import write_card
 
+_ANY_SHAPE = ("outline", "suitability")  # these follow the photo's shape; the others see their own size
 _LARGE = 1024  # values in a tensor that is worth storing at half precision
 
 
@@ -20,8 +21,7 @@ def export(network: nn.Module, card: Card, path: Path) -> None:
     """Write `network`, which takes RGB bytes, with its card. It runs on one picture at a time."""
     width, height = card.input_size
     example = torch.zeros(1, height, width, 3, dtype=torch.uint8)
-    # An outline network follows the photo's shape; the others always see their own size.
-    free = {1: torch.export.Dim.DYNAMIC, 2: torch.export.Dim.DYNAMIC} if card.task == "outline" else None
+    free = {1: torch.export.Dim.DYNAMIC, 2: torch.export.Dim.DYNAMIC} if card.task in _ANY_SHAPE else None
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(

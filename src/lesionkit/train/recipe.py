@@ -73,7 +73,7 @@ def read_recipe(source: str | Path) -> Recipe:
 
 def checked(kind: type[T], values: dict[str, Any], where: str, **given: Any) -> T:
     """A dataclass from a TOML table, refusing unknown, missing and mistyped keys by name."""
-    known = {entry.name: entry for entry in fields(kind) if entry.name not in given}  # type: ignore[arg-type]
+    known = {entry.name: entry for entry in fields(kind) if entry.init and entry.name not in given}  # type: ignore[arg-type]
     if unknown := sorted(values.keys() - known.keys()):
         raise InputError(f"{where} has no setting {unknown[0]!r}. It takes: {', '.join(known) or 'none'}.")
     for name, entry in known.items():

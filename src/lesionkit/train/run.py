@@ -19,14 +19,17 @@ from lesionkit.train.loop import History, fit
 from lesionkit.train.networks.backbone import NORMALISATION
 from lesionkit.train.recipe import Recipe, checked, choose
 from lesionkit.train.store import Store, build_store, fingerprint
+from lesionkit.train.svm import train_svm
 from lesionkit.train.task import Task
 from lesionkit.train.tasks.detection import DetectionTask
 from lesionkit.train.tasks.diagnosis import DiagnosisTask
 from lesionkit.train.tasks.outline import OutlineTask
+from lesionkit.train.tasks.suitability import SuitabilityTask
 
 TASKS: dict[str, type[Task]] = {
     "outline": OutlineTask,
     "diagnosis": DiagnosisTask,
+    "suitability": SuitabilityTask,
     "detection": DetectionTask,
 }
 
@@ -52,6 +55,8 @@ def train(
     `external` is a data set from other clinics. The finished model is scored on it for the card.
     """
     folder, progress = Path(folder), progress or Progress(disable=True)
+    if recipe.task == "svm":
+        return train_svm(recipe, data, folder, progress)
     task = make_task(recipe)
     corpus = gather(data, recipe, task.usable, task.needs)
     outside = [case for case in read_dataset(external).cases if task.usable(case)] if external else []

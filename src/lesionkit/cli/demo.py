@@ -1,0 +1,34 @@
+"""`lesionkit demo`"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from lesionkit.cli.analyze import analyze
+from lesionkit.errors import InputError
+
+_PHOTO = "synthetic-sample.jpg"
+
+
+def demo(
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="DIR", help="Where to write the photo and its results.")
+    ] = Path("lesionkit-demo"),
+) -> None:
+    """Draw a synthetic photo and analyse it."""
+    from PIL import Image
+
+    from lesionkit.photo.synthetic import MM_PER_PIXEL, synthetic_sample
+    from lesionkit.results.atomic import atomic_file
+    from lesionkit.results.folder import ResultsFolder
+    from lesionkit.results.outputs import claim_outputs
+
+    # The demo's row would take the place of a real run's results.csv.
+    if (output / "results.csv").exists() and any(row.image != _PHOTO for row in ResultsFolder(output)):
+        raise InputError(f"{output} holds the results of other photos. Choose another folder with -o.")
+    claim_outputs(output, [_PHOTO])
+    with atomic_file(output / _PHOTO, "wb") as file:
+        Image.fromarray(synthetic_sample()[0]).save(file, "JPEG", quality=95)
+    print("This photo is synthetic: lesionkit drew it, and its figures describe no real lesion.\n")
+    analyze([output / _PHOTO], output, mm_per_pixel=MM_PER_PIXEL)

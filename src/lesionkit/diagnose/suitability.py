@@ -1,0 +1,52 @@
+"""What kind of picture a photo is, judged from its content."""
+
+from enum import Enum
+
+import numpy as np
+
+from lesionkit.diagnose.calibration import softmax
+from lesionkit.models.model import Run, bundled
+from lesionkit.photo.geometry import Pixels
+from lesionkit.photo.photo import Photo
+from lesionkit.segment.network import working_size
+
+SMALLEST_SIDE_PX = 96
+
+
+class Kind(Enum):
+    DERMOSCOPIC = "dermoscopic"
+    CAMERA = "camera"  # skin, photographed without a dermatoscope
+    PLAIN_SKIN = "plain_skin"
+    TOO_POOR = "too_poor"  # too blurred or too small to read
+    NOT_SKIN = "not_skin"
+
+
+KINDS = tuple(Kind)
+
+
+def judge(photo: Photo) -> Kind:
+    model = bundled("suitability")
+    if max(photo.field.width, photo.field.height) < SMALLEST_SIDE_PX:
+        return Kind.TOO_POOR
+    view = photo.view(working_size(photo.field, model.card.input_size))
+    return decide(kind_probabilities(view.pixels, model.run), model.card.operating_point)
+
+
+def kind_probabilities(pixels: Pixels, run: Run) -> np.ndarray:
+    """The probability of each of `KINDS`. A portrait picture is laid on its side first."""
+    lying = pixels.swapaxes(0, 1) if pixels.shape[0] > pixels.shape[1] else pixels
+    return softmax(run(lying[None])[0].astype(float))
+
+
+def dermoscopic_share(probabilities: np.ndarray) -> np.ndarray:
+    """The probability of dermoscopy, given that the picture is not plain skin."""
+    return probabilities[..., 0] / np.maximum(1 - probabilities[..., 2], 1e-9)
+
+
+def decide(probabilities: np.ndarray, operating_point: dict[str, float]) -> Kind:
+    _, camera, plain, poor, other = probabilities
+    if plain > operating_point["plain_skin"]:
+        return Kind.PLAIN_SKIN
+    if dermoscopic_share(probabilities) >= operating_point["dermoscopic"]:
+        return Kind.DERMOSCOPIC
+    return max((camera, 1, Kind.CAMERA), (poor, 2, Kind.TOO_POOR), (other, 3, Kind.NOT_SKIN))[2]

@@ -1,0 +1,166 @@
+"""Training a network to tell dermoscopy from everything that must not get a probability."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lesionkit.datasets.case import Case
+from lesionkit.diagnose.suitability import KINDS, Kind, decide, dermoscopic_share, kind_probabilities
+from lesionkit.errors import InputError
+from lesionkit.models.card import Card
+from lesionkit.models.model import Model, Run
+from lesionkit.photo.geometry import Pixels
+from lesionkit.photo.read import read_photo
+from lesionkit.photo.window import window
+from lesionkit.segment.network import working_size
+from lesionkit.train.augment import artefacts, scenes
+from lesionkit.train.augment.framing import frame, log_uniform, plain_skin, whole
+from lesionkit.train.augment.table import augment
+from lesionkit.train.corpus import FOLDER
+from lesionkit.train.networks.classifier import Classifier
+from lesionkit.train.store import Sample, Store
+from lesionkit.train.task import Task
+from lesionkit.train.tasks.outline import masked_sample
+
+_SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.22, Kind.NOT_SKIN: 0.28}  # of the examples, by their source
+_PLAIN_SKIN, _TOO_POOR = 0.4, 0.06  # of the dermoscopic examples, made into these where they can be
+
+
+@dataclass(frozen=True)
+class SuitabilityTask(Task):
+    camera: tuple[str, ...] = ()
+    """The names of the data sets' folders that hold ordinary photos of skin."""
+    not_skin: tuple[str, ...] = ()
+    """The same for pictures of other things. All further sets are dermoscopic."""
+    refused: float = 0.005
+    """The share of the validation dermoscopy that the threshold may refuse."""
+    _indices: dict[Kind, list[int]] = field(default_factory=dict, init=False)
+
+    needs = "a picture"
+
+    def usable(self, case: Case) -> bool:
+        return True
+
+    def _kind(self, case: Case) -> Kind:
+        folder = case.columns[FOLDER]
+        return (
+            Kind.CAMERA if folder in self.camera else Kind.NOT_SKIN if folder in self.not_skin else KINDS[0]
+        )
+
+    def prepare(self, case: Case) -> Sample:
+        # Other things are stored larger, so that close crops of the few pictures stay sharp.
+        zoom = 3 if self._kind(case) is Kind.NOT_SKIN else 1
+        width, height = working_size(read_photo(case.image).field, self.recipe.size)
+        return masked_sample(case, (zoom * width, zoom * height))
+
+    def network(self, train: Store) -> nn.Module:
+        for index, case in enumerate(train.cases):
+            self._indices.setdefault(self._kind(case), []).append(index)
+        if missing := [kind.value for kind in _SHARES if kind not in self._indices]:
+            raise InputError(
+                f"The data has no {missing[0]} photos. The recipe's [settings] name their folders."
+            )
+        return Classifier(self.recipe, len(KINDS))
+
+    def chances(self, cases: Sequence[Case]) -> np.ndarray:
+        """Each kind has its share, and the data sets of one kind divide it equally."""
+        sizes = Counter((self._kind(case), case.columns[FOLDER]) for case in cases)
+        sets = Counter(kind for kind, _ in sizes)
+        keys = ((self._kind(case), case.columns[FOLDER]) for case in cases)
+        return np.array([_SHARES[kind] / sets[kind] / sizes[kind, folder] for kind, folder in keys])
+
+    def example(self, train: Store, index: int, rng: Generator) -> tuple[np.ndarray, ...]:
+        kind = self._kind(train.cases[index])
+        if kind is Kind.DERMOSCOPIC:
+            sample, kind = self._dermoscopic(train[index], rng)
+        else:
+            pixels = (self._camera if kind is Kind.CAMERA else self._not_skin)(train, train[index], rng)
+            sample = Sample(pixels, np.zeros(pixels.shape[:2], np.uint8))
+        # A dark ring is the mark of a dermatoscope, but a microscope or a retina camera has one too.
+        if rng.random() < (0.04 if kind is Kind.CAMERA else 0.2):
+            sample = artefacts.vignette(sample, rng)
+        return augment(sample, self.recipe.augment, rng).pixels, np.array(KINDS.index(kind))
+
+    def _framed(
+        self, sample: Sample, rng: Generator, zoom: tuple[float, float], shift: float = 0.08
+    ) -> Sample:
+        """The sample at the recipe's shape without stretching, which would give its own shape away."""
+        box, (width, height) = whole(sample), self.recipe.size
+        scale = min(box.width / width, box.height / height)
+        part = window(box.centre, scale * width, scale * height, box)
+        return frame(sample, part, self.recipe.size, rng, zoom=zoom, shift=shift, turned=0.3)
+
+    def _other(self, train: Store, kind: Kind, rng: Generator) -> Pixels:
+        zoom = (1.0, 4.0) if kind is Kind.NOT_SKIN else (0.9, 1.5)
+        return self._framed(train[rng.choice(self._indices[kind])], rng, zoom, 0.3).pixels
+
+    def _dermoscopic(self, sample: Sample, rng: Generator) -> tuple[Sample, Kind]:
+        draw = rng.random()
+        if draw < _PLAIN_SKIN and sample.mask.any() and (skin := plain_skin(sample, self.recipe.size, rng)):
+            return skin, Kind.PLAIN_SKIN
+        sample = self._framed(sample, rng, (0.8, 1.5))
+        if draw > 1 - _TOO_POOR:
+            sigma = self.recipe.size[0] * log_uniform(rng, 0.02, 0.09)
+            return Sample(
+                np.asarray(cv2.GaussianBlur(sample.pixels, (0, 0), sigma)), sample.mask
+            ), Kind.TOO_POOR
+        return sample, Kind.DERMOSCOPIC
+
+    def _camera(self, train: Store, sample: Sample, rng: Generator) -> Pixels:
+        draw = rng.random()
+        if draw < 0.6:
+            return self._framed(sample, rng, (0.7, 1.3)).pixels
+        far = self._framed(sample, rng, (0.4, 0.85), 0.2).pixels
+        return far if draw < 0.72 else scenes.limb_in_room(far, self._other(train, Kind.NOT_SKIN, rng), rng)
+
+    def _not_skin(self, train: Store, sample: Sample, rng: Generator) -> Pixels:
+        draw = rng.random()
+        if draw < 0.16:
+            return (scenes.static if draw < 0.09 else scenes.page)(self.recipe.size, rng)
+        pixels = self._framed(sample, rng, (0.8, 4.0), 0.3).pixels
+        if rng.random() < 0.4:
+            pixels = np.ascontiguousarray(pixels[..., rng.permutation(3)])
+        if rng.random() < 0.3:
+            pixels = scenes.thing_on_ground(pixels, self._other(train, Kind.NOT_SKIN, rng), rng)
+        if rng.random() < 0.45:
+            pixels = scenes.in_skin_colours(pixels, self._other(train, Kind.DERMOSCOPIC, rng), rng)
+        return pixels
+
+    def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
+        return functional.cross_entropy(output, targets[0], label_smoothing=0.02)
+
+    def _probabilities(self, run: Run, validation: Store) -> dict[Kind, np.ndarray]:
+        rows: dict[Kind, list[np.ndarray]] = {}
+        for case, sample in zip(validation.cases, validation, strict=True):
+            size = working_size(whole(sample), self.recipe.size)
+            pixels = np.asarray(cv2.resize(sample.pixels, size, interpolation=cv2.INTER_AREA))
+            rows.setdefault(self._kind(case), []).append(kind_probabilities(pixels, run))
+        return {kind: np.array(found) for kind, found in rows.items()}
+
+    def score(self, run: Run, validation: Store) -> dict[str, float]:
+        rows = self._probabilities(run, validation)
+        right = {kind.value: float(found[:, KINDS.index(kind)].mean()) for kind, found in rows.items()}
+        return {"mean_probability": float(np.mean(list(right.values()))), **right}
+
+    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
+        rows = self._probabilities(model.run, validation)
+        dermoscopy = rows[Kind.DERMOSCOPIC]
+        point = {
+            "dermoscopic": float(np.quantile(dermoscopic_share(dermoscopy), self.refused)),
+            "plain_skin": float(max(0.5, np.quantile(dermoscopy[:, 2], 1 - self.refused / 2))),
+        }
+        scores = {
+            f"{kind.value}_answered": float(
+                np.mean([decide(row, point) is Kind.DERMOSCOPIC for row in found])
+            )
+            for kind, found in rows.items()
+        }
+        return replace(
+            model.card, classes=tuple(k.value for k in KINDS), operating_point=point, scores=scores
+        )
