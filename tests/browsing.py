@@ -13,7 +13,7 @@ from lesionkit.web.server import listen, server_for, url_of
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-_PATIENCE_MS = 60_000
+_PATIENCE_MS = 30_000
 
 
 @contextmanager

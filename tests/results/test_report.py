@@ -96,6 +96,13 @@ def test_a_cut_off_lesion_is_marked_partial(photo, result):
     assert "partial" not in words(photo, result)
 
 
+def test_an_excluded_photo_shows_no_figures(result, tmp_path):
+    excluded = [Entry(name, result, None, "excluded") for name in "ab"]
+    html = write_report(tmp_path, excluded, CARD, RECORD).read_text("utf-8")
+    assert html.count("A person excluded") == 2 and "Melanoma probability<" not in html
+    assert "<b>2</b> excluded" in html and "</b> outlined" not in html
+
+
 def test_the_figure_carries_no_metadata(sample):
     exif, file = Image.Exif(), io.BytesIO()
     exif[0x010E] = "Patient Jane Roe"
@@ -132,14 +139,14 @@ def test_the_gallery_sorts_filters_and_leads_to_each_photo(browser, photo, resul
         expect(names.nth(1)).to_have_text(f"{count - 2}.jpg")
         expect(page.locator(".counts")).to_contain_text(f"{count - 3} suspicious")
         screenshot(page, f"gallery-{count}")
-        page.get_by_label("Order").select_option("By name")
+        page.locator("#order").select_option("By name")
         page.get_by_label("Find a name").fill("2.")
         expect(names.first).to_have_text("2.jpg")
         page.get_by_label("Find a name").fill("")
         page.get_by_label("Show").select_option("Unreadable")
         expect(names).to_have_text(["broken.jpg"])
         page.get_by_label("Show").select_option("Suspicious")
-        page.get_by_label("Order").select_option("Highest melanoma probability first")
+        page.locator("#order").select_option("Highest melanoma probability first")
         names.first.click()
         expect(page.locator(":target h2")).to_have_text(ODD_NAME)
         assert page.locator("body").inner_text().count("not a medical device") == 1

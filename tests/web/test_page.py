@@ -67,13 +67,17 @@ def on_screen(page, points):
     return (np.asarray(points, float) * (a, d) + (e, f)).tolist()
 
 
-def drag(page, points):
+def stroke(page, points):
     first, *rest = on_screen(page, points)
     page.mouse.move(*first)
     page.mouse.down()
     for point in rest:
         page.mouse.move(*point)
-    answered(page, page.mouse.up)
+    page.mouse.up()
+
+
+def drag(page, points):
+    answered(page, lambda: stroke(page, points))
 
 
 def circle(x, y, radius):
@@ -132,7 +136,7 @@ def test_a_dropped_or_pasted_file_that_is_no_photo_is_named_as_text(page, gestur
 def test_corrections_change_the_measures_and_can_be_undone(page, sample):
     automatic, edge = number(page, "Area"), rightmost(sample[1])
     page.get_by_text("Adjust", exact=True).click()
-    drag(page, [edge, edge + (20, 0), edge + (50, 0)])
+    drag(page, np.add(edge, [(0, 0), (20, 0), (50, 0)]))
     pulled = number(page, "Area")
     screenshot(page, "correction")
     assert automatic < pulled < 1.3 * automatic
@@ -151,6 +155,16 @@ def test_corrections_change_the_measures_and_can_be_undone(page, sample):
     assert number(page, "Area") == pytest.approx(np.pi * 100**2, rel=0.02)
     answered(page, page.get_by_role("button", name="Automatic").click)
     assert number(page, "Area") == automatic
+
+
+def test_a_second_stroke_builds_on_one_that_is_not_yet_answered(page):
+    held = []
+    page.route("**/page/inspect", lambda route: held.append(route), times=1)
+    page.keyboard.press("d")
+    stroke(page, circle(300, 250, 100))
+    stroke(page, np.linspace((350, 163.4), (350, 336.6), 8))
+    held[0].continue_()
+    expect(fact(page, "Area")).to_have_text(re.compile(r"^2[45],\d{3} px"))
 
 
 def test_two_clicks_on_a_ruler_give_millimetres_at_any_zoom(page):
@@ -199,9 +213,9 @@ def test_on_a_tablet_a_tap_picks_another_lesion_and_two_fingers_zoom(browser, ur
         assert page.evaluate("document.documentElement.scrollWidth") == TABLET["viewport"]["width"]
 
 
-def test_comparison_uses_each_visits_own_scale(page, sample_file):
+def test_comparison_uses_the_visits_corrections_and_scales(page, sample_file):
     def set_scale(mm_per_pixel):
-        page.get_by_label("Millimetres per pixel").fill(mm_per_pixel)
+        page.get_by_label("mm per pixel").fill(mm_per_pixel)
         answered(page, lambda: page.keyboard.press("Enter"))
 
     set_scale("0.02")

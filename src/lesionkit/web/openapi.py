@@ -4,6 +4,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from lesionkit.analysis.compare import COMPARE_WARNINGS
+from lesionkit.analysis.compare_change import Change
 from lesionkit.analysis.result import WARNINGS
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.measure.measurements import Measurements
@@ -27,6 +29,9 @@ _REFUSALS = {
     503: "The queue is full. Try again after the seconds in Retry-After.",
 }
 _BINARY = {"type": "string", "format": "binary"}
+_NUMBERS = {"type": "array", "items": {"type": "number"}}
+_MATRIX = {"type": "array", "items": _NUMBERS}
+_VERSION = {"type": "integer", "description": "Rises when a field changes its meaning."}
 
 
 def operation(files: dict[str, str], parameters: type[Parameters], returns: str) -> dict[str, Any]:
@@ -50,7 +55,7 @@ def operation(files: dict[str, str], parameters: type[Parameters], returns: str)
 
 def shared_parts() -> dict[str, Any]:
     schemas = {"Result": _result(), "Comparison": _comparison()}
-    for kind in (Diagnosis, Measurements, Scale):
+    for kind in (Diagnosis, Measurements, Scale, Change):
         schemas[kind.__name__] = TypeAdapter(kind).json_schema() | {"description": kind.__doc__}
     schemas["Scale"]["description"] = "The millimetres of skin that one pixel covers, and how that is known."
     schemas["Refusal"] = _object(
@@ -67,20 +72,19 @@ def shared_parts() -> dict[str, Any]:
 
 
 def _result() -> dict[str, Any]:
-    numbers = {"type": "array", "items": {"type": "number"}}
     return _object(
         "All that lesionkit concludes about one photo.",
         {
-            "format_version": {"type": "integer", "description": "Rises when a field changes its meaning."},
+            "format_version": _VERSION,
             "status": {"enum": list(STATUSES), "description": "no_lesion does not exclude one."},
             "message": {"type": "string", "description": "The cause of any other status than ok."},
-            "warnings": {"type": "array", "items": {"type": "string"}, "description": ", ".join(WARNINGS)},
+            "warnings": _codes(WARNINGS),
             "method": {"type": "string"},
-            "size": _or_null(numbers, "Width and height of the upright photo."),
+            "size": _or_null(_NUMBERS, "Width and height of the upright photo."),
             "scale": _or_null(_reference("Scale"), "Null unless it was given or a DICOM file has it."),
-            "outline": _or_null({"type": "array", "items": numbers}, "One polygon, as [x, y] points."),
+            "outline": _or_null(_MATRIX, "One polygon, as [x, y] points."),
             "outline_confidence": _or_null({"type": "number"}, "0 to 1. Null for your own outline."),
-            "box": _or_null(numbers, "The detector's x0, y0, x1, y1, for the methods that have one."),
+            "box": _or_null(_NUMBERS, "The detector's x0, y0, x1, y1, for the methods that have one."),
             "measurements": _or_null(_reference("Measurements"), "Null without an outline."),
             "texture": _or_null({"type": "object"}, "Texture features, which the server does not compute."),
             "diagnosis": _or_null(
@@ -94,7 +98,32 @@ def _result() -> dict[str, Any]:
 
 
 def _comparison() -> dict[str, Any]:
-    return _object("The change between two visits.", {})
+    return _object(
+        "The change in one lesion between two visits.",
+        {
+            "format_version": _VERSION,
+            "grew": _or_null({"type": "boolean"}, "Null where it cannot be known."),
+            "message": {"type": "string", "description": "The verdict, in words."},
+            "warnings": _codes(COMPARE_WARNINGS),
+            "margin": {
+                "type": "number",
+                "description": "The share by which it must widen to count as grown.",
+            },
+            "same_lesion": _or_null({"type": "boolean"}, "Whether the photos seem to show one lesion."),
+            "relative_scale": _or_null(
+                {"type": "number"}, "The later photo's magnification over the earlier's."
+            ),
+            "scale_source": _or_null({"enum": ["scales", "skin"]}, "Where the relative scale comes from."),
+            "change": _or_null(_reference("Change"), "Null unless both photos have an outline."),
+            "transform": _or_null(_MATRIX, "2 × 3: from the earlier photo's coordinates to the later's."),
+            "before": _reference("Result"),
+            "after": _reference("Result"),
+        },
+    )
+
+
+def _codes(warnings: dict[str, str]) -> dict[str, Any]:
+    return {"type": "array", "items": {"type": "string"}, "description": f"Any of: {', '.join(warnings)}."}
 
 
 def _object(

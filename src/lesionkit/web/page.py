@@ -5,6 +5,7 @@ from dataclasses import replace
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 
+from lesionkit.analysis.compare import DIFFERENCE_LEGEND
 from lesionkit.analysis.methods import METHODS
 from lesionkit.photo.masks import mask_png
 from lesionkit.results.report.embed import data_url
@@ -70,8 +71,6 @@ def page_routes(service: Service, workers: Workers, *, with_review: bool) -> API
     @router.post("/page/compare")
     @workers.on_thread
     def compare(upload: Upload) -> Response:
-        from lesionkit.analysis.compare import DIFFERENCE_LEGEND
-
         comparison = service.compare(upload)
         pictures = {"side_by_side": comparison.side_by_side(), "difference": comparison.difference()}
         urls = {name: png and data_url(png, "png") for name, png in pictures.items()}

@@ -1,17 +1,14 @@
 """From an upload to the library's answer: what the API and the page have in common."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from lesionkit.analysis.analyzer import Analyzer
+from lesionkit.analysis.compare import Comparison, compare
 from lesionkit.analysis.result import Result
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import read_photo
 from lesionkit.web.parameters import AnalyzeParameters, CompareParameters, SegmentParameters
 from lesionkit.web.upload import Upload
-
-if TYPE_CHECKING:
-    from lesionkit.analysis.compare import Comparison
 
 
 @dataclass(frozen=True)
@@ -39,9 +36,7 @@ class Service:
         analyzer, photo = self._analyzer(parameters.method), read_photo(upload.only_file().content)
         return analyzer.segment(photo, **parameters.arguments(photo))
 
-    def compare(self, upload: Upload) -> "Comparison":
-        from lesionkit.analysis.compare import compare
-
+    def compare(self, upload: Upload) -> Comparison:
         parameters = CompareParameters.model_validate(upload.fields)
         photos = upload.photo("before"), upload.photo("after")
         return compare(*photos, analyzer=self._analyzer(parameters.method), **parameters.arguments(*photos))

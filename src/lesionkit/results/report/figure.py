@@ -12,6 +12,7 @@ from lesionkit.results.report.overlay import overlay_layers, placed
 
 PANEL = 300
 _SHARP_SIDE_PX = 800
+_GROUND = "#dfe4e7"  # light enough to print, and dark enough to show the colour map's white
 
 
 def figure_svg(photo: Photo, result: Result, *, sharp: bool = False) -> bytes:
@@ -27,7 +28,7 @@ def figure_svg(photo: Photo, result: Result, *, sharp: bool = False) -> bytes:
     if working:
         close = photo.view(_SHARP_SIDE_PX if sharp else _decoded_side_px(working), working.box)
         panels.append(_panel(1, close.box, _picture(close) + "".join(layers.values())))
-        panels.append(_panel(2, close.box, colours, ground="#d9dee1"))
+        panels.append(_panel(2, close.box, colours))
     size = f'width="{3 * PANEL}" height="{PANEL}" viewBox="0 0 {3 * PANEL} {PANEL}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(panels)}</svg>'.encode()
 
@@ -42,7 +43,7 @@ def _picture(view: View) -> str:
     return placed(jpeg_url(view.pixels), view.box)
 
 
-def _panel(index: int, box: Box, content: str, ground: str = "#161819") -> str:
+def _panel(index: int, box: Box, content: str) -> str:
     square = f'x="{index * PANEL}" width="{PANEL}" height="{PANEL}"'
     window = f"{box.x0:.1f} {box.y0:.1f} {box.width:.1f} {box.height:.1f}"
-    return f'<rect {square} fill="{ground}"/><svg {square} viewBox="{window}">{content}</svg>'
+    return f'<rect {square} fill="{_GROUND}"/><svg {square} viewBox="{window}">{content}</svg>'

@@ -21,7 +21,7 @@ _SHEETS = "report"
 _GROUPS = {
     "suspicious": "Suspicious",
     "ok": STATUSES["ok"],
-    "withheld": "Without a probability",
+    "withheld": "No probability",
     **STATUSES,
     "accepted": "Accepted",
     "corrected": "Corrected",
@@ -136,11 +136,12 @@ def _figure_link(folder: Path, entry: Entry) -> str:
 
 def _row(photo: _Shown, page: str) -> _Row:
     result = photo.result
-    diagnosis, measurements = result.diagnosis, result.measurements
+    excluded = photo.review == "excluded"
+    diagnosis, measurements = (None, None) if excluded else (result.diagnosis, result.measurements)
     groups = {
-        result.status: True,
+        result.status: not excluded,
         "suspicious": diagnosis and diagnosis.suspicious,
-        "withheld": result.status == "ok" and not diagnosis,
+        "withheld": result.status == "ok" and not result.diagnosis and not excluded,
         photo.review: photo.review,
     }
     return _Row(

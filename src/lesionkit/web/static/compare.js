@@ -82,7 +82,7 @@ export class Compare {
       if (subject?.picture) image.src = subject.picture.url;
       slot.querySelector(".edit").disabled = !subject;
       const scale = subject?.inspection?.result.scale;
-      const scaleText = scale ? `${scale.mm_per_pixel.toPrecision(3)} mm per pixel` : "No scale";
+      const scaleText = scale ? `${Number(scale.mm_per_pixel.toPrecision(3))} mm per pixel` : "No scale";
       slot.querySelector(".scale").textContent = subject ? scaleText : "";
     }
   }

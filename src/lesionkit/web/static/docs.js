@@ -4,6 +4,9 @@ import { byId, element } from "./dom.js";
 import { showError } from "./notice.js";
 import { requestJson, send } from "./server.js";
 
+const prose = (text) =>
+  element("p", {}, ...text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part)));
+
 function table(rows) {
   const row = ([name, ...cells]) =>
     element("tr", {}, element("th", {}, element("code", {}, name)), ...cells.map((cell) => element("td", {}, cell)));
@@ -20,10 +23,10 @@ function typeOf(schema) {
 
 function inputFor(name, schema, required) {
   const input = element("input", { name, "aria-label": name, type: schema.format === "binary" ? "file" : "text" });
-  return Object.assign(input, { required, placeholder: schema.default ?? "" });
+  return Object.assign(input, { required });
 }
 
-function operationCard(path, verb, { summary, description = "", parameters = [], requestBody, responses }) {
+function operationCard(path, verb, { description, parameters = [], requestBody, responses }) {
   const files = Object.entries(requestBody?.content["multipart/form-data"].schema.properties ?? {});
   const fields = [
     ...files.map(([name, schema]) => [name, schema.description, inputFor(name, schema, true)]),
@@ -46,7 +49,7 @@ function operationCard(path, verb, { summary, description = "", parameters = [],
     "section",
     { class: "card" },
     element("h2", {}, element("span", { class: "chip" }, verb.toUpperCase()), " ", element("code", {}, path)),
-    element("p", {}, `${summary}. ${description}`),
+    prose(description),
     form,
     element("h3", {}, "Answers"),
     table(Object.entries(responses).map(([status, { description }]) => [status, description])),
@@ -55,7 +58,7 @@ function operationCard(path, verb, { summary, description = "", parameters = [],
 
 function schemaCard([name, { description = "", properties }]) {
   const rows = Object.entries(properties).map(([field, schema]) => [field, schema.description ?? "", typeOf(schema)]);
-  return element("section", { class: "card" }, element("h2", {}, name), element("p", {}, description), table(rows));
+  return element("section", { class: "card" }, element("h2", {}, name), prose(description), table(rows));
 }
 
 async function start() {

@@ -42,6 +42,10 @@ export class Photos {
     }
     byId("close-photo").addEventListener("click", () => this.#close());
     workspace.addEventListener("change", () => this.#drawSettings());
+    // Corrections to these photos are saved nowhere.
+    addEventListener("beforeunload", (event) => {
+      if (this.subjects.some(({ choices }) => choices.outline)) event.preventDefault();
+    });
   }
 
   /** Open files, and analyse them one after another. Returns their subjects. */

@@ -71,7 +71,6 @@ export class Review {
 
   async #decide(decision) {
     const [index, subject] = [this.#index, this.#subject];
-    // Nobody accepts an outline that they have not seen, however fast the key repeats.
     if (this.#deciding || !subject?.inspection) return;
     this.#deciding = true;
     try {

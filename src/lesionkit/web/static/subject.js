@@ -3,6 +3,8 @@
 export class Subject extends EventTarget {
   /** The server's answer to `choices`: `{ result, overlay, findings }`. */
   inspection = null;
+  /** An outline that is drawn but not yet measured. A quick second stroke builds on it. */
+  draft = null;
   picture = null;
   failure = null;
   busy = false;
@@ -35,9 +37,13 @@ export class Subject extends EventTarget {
   }
 
   change(changes) {
+    const { outline } = changes;
+    if (outline?.length) this.#tell({ draft: outline });
     return this.#inTurn(async () => {
       const before = this.choices;
-      await this.#adopt({ ...before, ...changes });
+      await this.#adopt({ ...before, ...changes }).finally(() => {
+        if (this.draft === outline) this.draft = null;
+      });
       this.#undo.push(before);
       this.#redo.length = 0;
     });

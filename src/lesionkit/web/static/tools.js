@@ -13,6 +13,8 @@ const LOOP_OPENNESS = 0.2;
 const sketch = (...shapes) => byId("viewer-sketch").replaceChildren(...shapes);
 const clear = () => sketch();
 
+export const draftRing = (ring) => shape("polygon", { class: "draft", points: ring.join(" ") });
+
 export const rulerMarks = (points) => [
   shape("polyline", { class: "ruler", points: points.join(" ") }),
   ...points.map((point) => shape("path", { class: "ruler-end", d: `M${point}h0` })),
@@ -37,7 +39,7 @@ function adjust(workspace) {
       grip = point;
     },
     move(point) {
-      if (ring) sketch(shape("polygon", { class: "draft", points: moved(point).join(" ") }));
+      if (ring) sketch(draftRing(moved(point)));
     },
     release(point) {
       clear();

@@ -31,6 +31,7 @@ export class Viewer {
       this.#pointers.delete(event.pointerId);
       this.cancel();
     });
+    this.#svg.addEventListener("blur", () => this.#svg.classList.remove("pointing"));
     this.#svg.addEventListener("keydown", (event) => this.#key(event));
     this.#svg.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -115,6 +116,7 @@ export class Viewer {
 
   #pointerDown(event) {
     if (event.button > 1) return;
+    this.#svg.classList.add("pointing");
     this.#svg.setPointerCapture(event.pointerId);
     this.#pointers.set(event.pointerId, [event.clientX, event.clientY]);
     // A second finger, or the middle button, moves the photo whatever the tool.
@@ -156,6 +158,7 @@ export class Viewer {
       return;
     }
     event.preventDefault();
+    this.#svg.classList.remove("pointing");
   }
 
   #moveCursor(step) {

@@ -2,7 +2,7 @@
 
 import { byId, element, isShown, isTyping } from "./dom.js";
 import { clearError, showError } from "./notice.js";
-import { makeTool, rulerMarks } from "./tools.js";
+import { draftRing, makeTool, rulerMarks } from "./tools.js";
 import { Viewer } from "./viewer.js";
 
 const MOVE_HINT = "Drag to move the photo. Scroll or pinch to zoom.";
@@ -34,7 +34,7 @@ export class Workspace extends EventTarget {
 
   /** The outline on the screen, as a ring of points, or null. */
   get outline() {
-    return this.subject.inspection?.result.outline ?? null;
+    return this.subject.draft ?? this.subject.inspection?.result.outline ?? null;
   }
 
   change(changes) {
@@ -66,7 +66,7 @@ export class Workspace extends EventTarget {
   }
 
   #draw() {
-    const { inspection, picture = null, failure, busy = false, choices = {}, name = "" } = this.subject ?? {};
+    const { inspection, draft, picture = null, failure, busy = false, choices = {}, name = "" } = this.subject ?? {};
     this.#root.dataset.state = picture ? "photo" : this.subject ? "no-photo" : "empty";
     this.#root.setAttribute("aria-busy", busy);
     if (picture && picture !== this.#picture) this.viewer.show(picture);
@@ -78,7 +78,7 @@ export class Workspace extends EventTarget {
     byId("viewer-overlay").innerHTML = inspection?.overlay ?? "";
     byId("findings").innerHTML = inspection?.findings ?? "";
     if (!inspection && failure) byId("findings").append(element("p", { class: "verdict error" }, failure.message));
-    byId("viewer-ruler").replaceChildren(...rulerMarks(choices.ruler?.ends ?? []));
+    byId("viewer-marks").replaceChildren(...rulerMarks(choices.ruler?.ends ?? []), ...(draft ? [draftRing(draft)] : []));
 
     byId("undo").disabled = !this.subject?.canUndo;
     byId("redo").disabled = !this.subject?.canRedo;
@@ -96,7 +96,8 @@ export class Workspace extends EventTarget {
     const control = [...document.querySelectorAll("[aria-keyshortcuts]")].find(
       (candidate) => candidate.getAttribute("aria-keyshortcuts").split(" ").includes(key) && isShown(candidate),
     );
-    if (!control) return;
+    // A key that is held down must not decide on photos that nobody has looked at.
+    if (!control || (event.repeat && control.closest("footer"))) return;
     event.preventDefault();
     control.click();
     if (control.name === "tool") byId("viewer").focus();
