@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lesionkit.analysis.default import network_method
 from lesionkit.analysis.method import Method
+from lesionkit.analysis.papers import kmeans_svm, yolo_fuzzy, yolo_grabcut
 from lesionkit.models.model import bundled
 
 
@@ -18,5 +19,17 @@ METHODS: dict[str, Entry] = {
     "default": Entry(
         "Our outline network and our diagnosis network. The most accurate.",
         lambda: network_method("default", bundled("outline")),
+    ),
+    "yolo-grabcut": Entry(
+        "Ünver and Ayan 2019: DullRazor, a YOLOv3 box, GrabCut. Diagnoses as the default does.",
+        lambda: yolo_grabcut(bundled("yolo")),
+    ),
+    "yolo-fuzzy": Entry(
+        "Banerjee et al. 2020: a YOLOv3 box and class score, spanning-tree and fuzzy thresholds.",
+        lambda: yolo_fuzzy(bundled("yolo")),
+    ),
+    "kmeans-svm": Entry(
+        "Rajesh Kumar and Vignesh Babu: a median filter, k-means, texture features and an SVM.",
+        lambda: kmeans_svm(bundled("svm")),
     ),
 }

@@ -26,6 +26,7 @@ WARNINGS = {
     "cut_off": "The lesion reaches the edge of the photo. Its size is a lower bound.",
     "several_lesions": "There seems to be more than one lesion. Only the outlined one was assessed; "
     "point at another to assess it.",
+    "not_detected": "The detector found no lesion. The method `default` misses fewer: try it.",
     "blur": "The photo is blurred, which makes every figure less reliable.",
     "glare": "Glare hides part of the lesion, which makes every figure less reliable.",
 }

@@ -1,6 +1,6 @@
 """DullRazor (Lee et al. 1997): find dark hair, check that it is long and thin, and paint it out."""
 
-from functools import cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -21,7 +21,8 @@ def dullrazor(pixels: Pixels, photo_px: float | None = None) -> Pixels:
     If `pixels` is a crop, `photo_px` is the length in its pixels of the whole photo's long side,
     which sets how wide and how long a hair is.
     """
-    photo_px = photo_px or max(pixels.shape[:2])
+    # A crop too small to hold the shortest hair is judged as one that just does.
+    photo_px = min(photo_px or max(pixels.shape[:2]), max(pixels.shape[:2]) / SHORTEST_HAIR)
     width_px = max(2, round(WIDEST_HAIR * photo_px))
     length_px = max(3 * width_px, round(SHORTEST_HAIR * photo_px))
     hair = long_and_thin(dark_lines(pixels, width_px), length_px, width_px)
@@ -86,7 +87,7 @@ def _opened(mask: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel, borderType=cv2.BORDER_CONSTANT, borderValue=(0,))
 
 
-@cache
+@lru_cache(maxsize=8)
 def _lines(length_px: int, directions: int) -> tuple[np.ndarray, ...]:
     """Kernels that each hold one line through the centre."""
     radius = length_px // 2

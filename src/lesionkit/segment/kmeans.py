@@ -14,12 +14,14 @@ FADE_WITH_RADIUS = 0.6
 CENTRAL_RADIUS = 0.3
 LEAST_CONTRAST = 3.0  # between the two clusters' centres, in CIELAB units
 WIDENING = 0.1
+RIVAL_SHARE = 0.15
 
 
-def kmeans_lesion(pixels: Pixels, point: Sequence[float] | None = None) -> Mask:
-    """One region of the cluster that is least like skin: the one nearest `point`, or else the middle.
+def kmeans_lesion(pixels: Pixels, point: Sequence[float] | None = None) -> tuple[Mask, Mask]:
+    """The main region of the cluster that is least like skin, and its other regions that may be lesions.
 
-    The mask is empty if the two clusters hardly differ.
+    The main one is strong and near `point`, or else near the middle. There is none if the clusters
+    hardly differ.
     """
     height, width = pixels.shape[:2]
     y, x = np.mgrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j].astype(np.float32)  # type: ignore[misc]
@@ -33,9 +35,14 @@ def kmeans_lesion(pixels: Pixels, point: Sequence[float] | None = None) -> Mask:
     lesion = open_and_close(clusters.reshape(height, width) == 1, 3, 5)
     count, regions = cv2.connectedComponents(lesion.astype(np.uint8))
     if count == 1 or centres[1] - centres[0] < LEAST_CONTRAST:
-        return np.zeros_like(lesion)
-    strength = contrast * np.exp(-radius2 / (2 * CENTRAL_RADIUS**2))
-    return widened(regions == 1 + np.bincount(regions.ravel(), strength.ravel())[1:].argmax(), WIDENING)
+        return np.zeros_like(lesion), np.zeros_like(lesion)
+    central = contrast * np.exp(-radius2 / (2 * CENTRAL_RADIUS**2))
+    chosen = np.bincount(regions[lesion], central[lesion]).argmax()
+    strength = np.bincount(regions[lesion], contrast[lesion])
+    rivals = strength >= RIVAL_SHARE * strength[chosen]
+    # What reaches the frame is more often a shadow or a sticker than a lesion.
+    rivals[np.r_[chosen, regions[0], regions[-1], regions[:, 0], regions[:, -1]]] = False
+    return widened(regions == chosen, WIDENING), rivals[regions]
 
 
 def kmeans(values: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
