@@ -56,6 +56,8 @@ def fit(
     chances = chances / chances.sum()
     saved_at = time.monotonic()
     for step in range(state["step"] + 1, recipe.steps + 1):
+        if stalled(history, recipe.patience):
+            break
         rng = np.random.default_rng([recipe.seed, step])
         torch.manual_seed(int(rng.integers(2**62)))
         examples = [
@@ -73,7 +75,7 @@ def fit(
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
         for group in optimizer.param_groups:
-            group["lr"] = group["peak"] * _rate(step, recipe)
+            group["lr"] = group["peak"] * rate(step, recipe, len(train))
         optimizer.step()
         _average(averaged, network, 1 / max(1.0, _AVERAGED_SHARE * step))
         state["step"] = step
@@ -92,6 +94,12 @@ def fit(
             saved_at = time.monotonic()
         watch(step, history)
     return best, history
+
+
+def stalled(history: History, patience: int) -> bool:
+    """Whether `patience` validations in a row have failed to beat the best. Zero never gives up."""
+    goals = [list(row.values())[2] for row in history]
+    return 0 < patience < len(goals) and max(goals[-patience:]) <= max(goals[:-patience])
 
 
 def runner(network: nn.Module) -> Run:
@@ -129,10 +137,13 @@ def _optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
     return torch.optim.AdamW(groups, fused=True)
 
 
-def _rate(step: int, recipe: Recipe) -> float:
-    """The share of the peak learning rate: a linear warm-up, then a cosine decay."""
-    warm = min(1.0, step / (_WARM_UP_SHARE * recipe.steps))
-    return warm * (1 + math.cos(math.pi * (step - 1) / recipe.steps)) / 2
+def rate(step: int, recipe: Recipe, cases: int) -> float:
+    """The share of the peak learning rate: a linear warm-up, then one cosine decay or one after another."""
+    cycle = recipe.restart_epochs * cases / recipe.batch_size or recipe.steps
+    peak, position = min(1.0, step / (_WARM_UP_SHARE * cycle)), step - 1.0
+    while position >= cycle:
+        position, cycle, peak = position - cycle, 1.5 * cycle, 0.9 * peak
+    return peak * (1 + math.cos(math.pi * position / cycle)) / 2
 
 
 @torch.no_grad()

@@ -24,15 +24,21 @@ class Recipe:
     backbone: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
     width: int = 48
+    halvings: int = 3
+    stride: Literal[1, 2, 4] = 1
     fixed_depthwise: bool = False
     steps: int = 1000
     batch_size: int = 16
+    subdivisions: int = 1
     learning_rate: float = 0.001
+    restart_epochs: float = 0.0
+    patience: int = 0
     backbone_rate: float = 1.0
     weight_decay: float = 0.02
     optimizer: Literal["adamw", "sgd"] = "adamw"
     bfloat16: bool = True
     hold_out: float = 0.1
+    drop_duplicates: bool = True
     validate_every: int = 500
     seed: int = 0
     licence: str = ""
@@ -40,10 +46,10 @@ class Recipe:
     settings: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("width", "steps", "batch_size", "learning_rate", "validate_every"):
+        for name in ("width", "steps", "batch_size", "subdivisions", "learning_rate", "validate_every"):
             if not getattr(self, name) > 0:
                 raise InputError(f"The recipe's {name} must be above zero.")
-        for name in ("backbone_rate", "weight_decay", "seed"):
+        for name in ("restart_epochs", "patience", "backbone_rate", "weight_decay", "seed"):
             if not getattr(self, name) >= 0:
                 raise InputError(f"The recipe's {name} cannot be negative.")
         if any(side < 32 or side % 32 for side in self.size):

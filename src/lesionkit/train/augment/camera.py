@@ -7,10 +7,11 @@ from numpy.random import Generator
 from lesionkit.train.augment.framing import log_uniform
 from lesionkit.train.store import Sample
 
-_LEVELS = np.linspace(0, 1, 256)[:, None]
+LEVELS = np.linspace(0, 1, 256)[:, None]
 
 
-def _curved(sample: Sample, curves: np.ndarray) -> Sample:
+def curved(sample: Sample, curves: np.ndarray) -> Sample:
+    """Map `LEVELS` to `curves`: one column for all channels, or one for each."""
     table = (255 * curves).clip(0, 255).astype(np.uint8)
     return Sample(cv2.LUT(sample.pixels, table[:, None]), sample.mask)
 
@@ -20,17 +21,17 @@ def colour(sample: Sample, rng: Generator) -> Sample:
     saturation = log_uniform(rng, 0.7, 1.4)
     mixing = saturation * np.eye(3) + (1 - saturation) / 3 + rng.normal(0, 0.02, (3, 3))
     mixed = Sample(cv2.transform(sample.pixels, mixing), sample.mask)
-    curves = _LEVELS ** (log_uniform(rng, 0.7, 1.45) * np.exp(rng.normal(0, 0.04, 3)))
+    curves = LEVELS ** (log_uniform(rng, 0.7, 1.45) * np.exp(rng.normal(0, 0.04, 3)))
     # Exposure is drawn about the picture's own level, so that a steep curve does not also darken it.
     level = np.array(cv2.mean(mixed.pixels)[:3]).clip(20, 255)
     gain = level / 255 / curves[level.astype(int), range(3)] * np.exp(rng.normal(0, 0.06, 3))
-    return _curved(mixed, curves * gain * rng.uniform(0.75, min(1.25, 255 / level.max())))
+    return curved(mixed, curves * gain * rng.uniform(0.75, min(1.25, 255 / level.max())))
 
 
 def dark_skin(sample: Sample, rng: Generator) -> Sample:
     """More melanin everywhere: it absorbs blue most, and the lesion stands out less."""
     depth = rng.uniform(0.3, 1.0)
-    return _curved(sample, _LEVELS ** (1 - 0.25 * depth) * np.exp(-depth * np.array([0.65, 0.95, 1.2])))
+    return curved(sample, LEVELS ** (1 - 0.25 * depth) * np.exp(-depth * np.array([0.65, 0.95, 1.2])))
 
 
 def grey(sample: Sample, rng: Generator) -> Sample:

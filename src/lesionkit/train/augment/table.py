@@ -4,12 +4,15 @@ from collections.abc import Callable
 
 from numpy.random import Generator
 
-from lesionkit.train.augment import artefacts, camera
+from lesionkit.train.augment import artefacts, ashraf, camera
 from lesionkit.train.store import Sample
 
 AUGMENTATIONS: dict[str, Callable[[Sample, Generator], Sample]] = {
     change.__name__: change
     for change in (
+        ashraf.rotate_90,
+        ashraf.vertical_flip,
+        ashraf.horizontal_flip,
         camera.dark_skin,
         artefacts.ink,
         artefacts.sticker,
@@ -18,9 +21,15 @@ AUGMENTATIONS: dict[str, Callable[[Sample, Generator], Sample]] = {
         artefacts.ruler,
         camera.shading,
         camera.colour,
+        ashraf.hue_saturation_value,
+        ashraf.rgb_shift,
+        ashraf.brightness,
+        ashraf.contrast,
+        ashraf.gamma,
         artefacts.vignette,
         artefacts.letterbox,
         camera.grey,
+        ashraf.motion_blur,
         camera.sharpness,
         camera.noise,
         camera.resolution,

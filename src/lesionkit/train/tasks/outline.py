@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from torch import Tensor, nn
 
+from lesionkit.clean.black_hat import inpaint_hair
 from lesionkit.datasets.case import Case
 from lesionkit.evaluate.scores import overlap
 from lesionkit.models.card import Card
@@ -15,15 +16,24 @@ from lesionkit.photo.geometry import Box, Size
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import read_photo
 from lesionkit.segment.network import lesion_map
+from lesionkit.train.augment.ashraf import SETS
 from lesionkit.train.augment.framing import frame, lesion_box, log_uniform, plain_skin, whole
 from lesionkit.train.augment.table import augment
 from lesionkit.train.losses import LOSSES
 from lesionkit.train.networks.pyramid import Pyramid
+from lesionkit.train.networks.resunet import ResUNet
+from lesionkit.train.networks.resunet_plus_plus import ResUNetPlusPlus
+from lesionkit.train.networks.unet import UNet
 from lesionkit.train.recipe import Recipe, choose
 from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
 
-NETWORKS: dict[str, Callable[[Recipe], nn.Module]] = {"pyramid": Pyramid}
+NETWORKS: dict[str, Callable[[Recipe], nn.Module]] = {
+    "pyramid": Pyramid,
+    "unet": UNet,
+    "resunet": ResUNet,
+    "resunet++": ResUNetPlusPlus,
+}
 
 
 def masked_sample(case: Case, size: Size) -> Sample:
@@ -42,6 +52,11 @@ def masked_sample(case: Case, size: Size) -> Sample:
 @dataclass(frozen=True)
 class OutlineTask(Task):
     loss_function: str = "bce_jaccard"
+    hair_removal: bool = False
+    augment_set: str = "none"
+    """One of the paper's sets. The recipe's `[augment]` adds to it."""
+    reframe: bool = True
+    """Whether examples are zoomed, shifted, stretched, flipped and turned at random."""
     close_up: float = 0.0
     """The chance that an example is framed on the lesion, up to where the lesion overfills the frame."""
     plain_skin: float = 0.0
@@ -51,19 +66,22 @@ class OutlineTask(Task):
 
     def __post_init__(self) -> None:
         choose(LOSSES, self.loss_function, "loss_function")
+        choose(SETS, self.augment_set, "augment_set")
         choose(NETWORKS, self.recipe.network, "network")
 
     def usable(self, case: Case) -> bool:
         return case.mask is not None
 
     def prepare(self, case: Case) -> Sample:
-        return masked_sample(case, self.recipe.size)
+        sample = masked_sample(case, self.recipe.size)
+        return Sample(inpaint_hair(sample.pixels), sample.mask) if self.hair_removal else sample
 
     def network(self, train: Store) -> nn.Module:
         return NETWORKS[self.recipe.network](self.recipe)
 
     def example(self, train: Store, index: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        sample = augment(self._framed(train[index], rng), self.recipe.augment, rng)
+        sample = self._framed(train[index], rng) if self.reframe else train[index]
+        sample = augment(sample, SETS[self.augment_set] | self.recipe.augment, rng)
         return sample.pixels, sample.mask[None]
 
     def _framed(self, sample: Sample, rng: np.random.Generator) -> Sample:
