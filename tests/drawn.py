@@ -42,3 +42,25 @@ def measured(pixels, mask, mm_per_pixel=None, **options):
     outline = mask if isinstance(mask, Outline) else Outline.from_mask(mask)
     view = working_view(photo, outline)
     return measure(view, outline, photo.field, mm_per_pixel, greyscale=photo.greyscale, **options)
+
+
+def revisit(pixels, degrees=0, zoom=1, shift=(0, 0), gains=1, seed=0):
+    """The same skin in another photo, with fresh sensor noise and compression."""
+    height, width = pixels.shape[:2]
+    matrix = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, zoom)
+    matrix[:, 2] += shift
+    # Where the first photo ends, the second shows plain skin: a mirror would show the lesion twice.
+    rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), axis=0).tolist()
+    other = cv2.warpAffine(pixels, matrix, (width, height), flags=cv2.INTER_CUBIC, borderValue=rim)
+    noisy = relit(other, gains) + np.random.default_rng(seed).standard_normal(other.shape, np.float32) * 1.5
+    jpeg = cv2.imencode(".jpg", noisy.round().clip(0, 255).astype(np.uint8)[..., ::-1])[1]
+    return cv2.imdecode(jpeg, cv2.IMREAD_COLOR)[..., ::-1].copy()
+
+
+def grown(pixels, mask, factor):
+    """The lesion enlarged about its centre, over skin that stays as it was."""
+    matrix = cv2.getRotationMatrix2D(np.argwhere(mask).mean(0)[::-1].tolist(), 0, factor)
+    rim = 0.04 * float(mask.sum()) ** 0.5
+    cover = np.clip(2 - cv2.distanceTransform(np.uint8(~mask), cv2.DIST_L2, 3) / rim, 0, 1)
+    larger, cover = (cv2.warpAffine(each, matrix, mask.shape[::-1]) for each in (pixels, cover))
+    return cv2.blendLinear(larger, pixels, cover, 1 - cover)

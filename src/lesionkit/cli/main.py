@@ -9,6 +9,8 @@ import lesionkit
 from lesionkit.cli.analyze import analyze
 from lesionkit.cli.calibrate import calibrate
 from lesionkit.cli.check import check
+from lesionkit.cli.classifiers import classifiers
+from lesionkit.cli.compare import compare
 from lesionkit.cli.demo import demo
 from lesionkit.cli.evaluate import evaluate
 from lesionkit.cli.methods import methods
@@ -25,8 +27,10 @@ for command in (
     demo,
     analyze,
     segment,
+    compare,
     serve,
     evaluate,
+    classifiers,
     check,
     train,
     calibrate,

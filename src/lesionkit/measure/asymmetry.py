@@ -24,8 +24,8 @@ HUE_WEIGHT, SHAPE_LIMIT, LONE_AXIS_FACTOR = 9.0, 0.24, 2.0
 COLOUR_LIMIT = 0.16  # fitted on the same by benchmarks/ph2_abcd.py
 
 _ANGLES = np.arange(RAYS) * 2 * np.pi / RAYS
-_RADII = ((np.arange(RINGS) + 0.5) / RINGS).astype(np.float32)
-_UNIT_GRID = _RADII[:, None, None] * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+RADII = ((np.arange(RINGS) + 0.5) / RINGS).astype(np.float32)
+_UNIT_GRID = RADII[:, None, None] * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 _PAIRS = np.arange(RAYS).reshape(2, -1).T  # each axis with the one at right angles to it
 
 
@@ -52,11 +52,7 @@ def about_best_pair(mismatch: np.ndarray) -> float:
 
 
 def mirror_mismatch(crop: Crop, centre: Points, polygon: Points) -> Mismatch:
-    grid = centre + 1.03 * np.hypot(*(polygon - centre).T).max() * _UNIT_GRID
-    maps = cv2.merge([crop.lesion.astype(np.float32), cv2.GaussianBlur(crop.lab, (13, 13), BLUR_PX)])
-    rings = np.ascontiguousarray(crop.sample(maps, grid).transpose(2, 0, 1))
-    inside, lab = rings[:1], rings[1:]
-    pigment = np.concatenate([inside * (lab - SKIN_LAB[:, None, None]), inside * FAINT_CONTRAST])
+    inside, lab, pigment = on_rings(crop, centre, 1.03 * np.hypot(*(polygon - centre).T).max())
     hue = lab[1:] / (np.hypot(*lab[1:]) + FAINT_CHROMA)
     hue_squares = _times_mirror(inside * (hue**2).sum(0), inside) - _times_mirror(inside * hue)
     hue_distance = 2 * hue_squares / (_times_mirror(inside) + 1e-3)  # mean square, where both overlap
@@ -68,9 +64,17 @@ def mirror_mismatch(crop: Crop, centre: Points, polygon: Points) -> Mismatch:
     )
 
 
+def on_rings(crop: Crop, centre: Points, radius_px: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mask, the colour, and the lesion's difference from skin, each as channels x RINGS x RAYS."""
+    maps = cv2.merge([crop.lesion.astype(np.float32), cv2.GaussianBlur(crop.lab, (13, 13), BLUR_PX)])
+    rings = np.ascontiguousarray(crop.sample(maps, centre + radius_px * _UNIT_GRID).transpose(2, 0, 1))
+    inside, lab = rings[:1], rings[1:]
+    return inside, lab, np.concatenate([inside * (lab - SKIN_LAB[:, None, None]), inside * FAINT_CONTRAST])
+
+
 def _jaccard_distance(maps: np.ndarray) -> np.ndarray:
     """One minus intersection over union with the mirror image, in Tanimoto's form for maps of any value."""
-    shared, whole = _times_mirror(maps), (_RADII @ maps**2).sum()
+    shared, whole = _times_mirror(maps), (RADII @ maps**2).sum()
     return 1 - shared / (2 * whole - shared + 1e-9)
 
 
@@ -78,4 +82,4 @@ def _times_mirror(first: np.ndarray, second: np.ndarray | None = None) -> np.nda
     """For each axis, the integral of `first` times the mirror image of `second` (or its own)."""
     spectrum = np.fft.rfft(first)
     product = spectrum * (spectrum if second is None else np.fft.rfft(second))
-    return np.fft.irfft(_RADII @ product.sum(0))
+    return np.fft.irfft(RADII @ product.sum(0))

@@ -1,0 +1,66 @@
+"""`lesionkit compare`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from lesionkit.cli.batches import numbers, say
+from lesionkit.cli.options import JsonOption, MethodOption, SegmenterOption
+
+FILES = ("comparison.json", "side_by_side.png", "difference.png")
+
+
+def compare(
+    before: Annotated[Path, Argument(exists=True, dir_okay=False, help="The earlier photo.")],
+    after: Annotated[Path, Argument(exists=True, dir_okay=False, help="The later photo.")],
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="DIR", help="For the JSON and the two pictures.")
+    ] = None,
+    mm_per_pixel: Annotated[
+        str | None,
+        Option(
+            metavar="X[,Y]", help="The scale of both photos, or of each. Without it, the skin is matched."
+        ),
+    ] = None,
+    method: MethodOption = "default",
+    segmenter: SegmenterOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Measure how one lesion changed between two visits."""
+    from lesionkit.analysis import compare as comparing
+    from lesionkit.analysis.analyzer import Analyzer
+    from lesionkit.photo.read import PhotoError, read_photo
+    from lesionkit.results.atomic import write_atomically
+    from lesionkit.results.outputs import claim_outputs
+    from lesionkit.results.report.render import DISCLAIMER
+
+    scales = numbers("--mm-per-pixel", mm_per_pixel, "X,Y" if "," in (mm_per_pixel or "") else "X")
+    analyzer = Analyzer(method, segmenter=segmenter)
+    photos = []
+    for path in (before, after):
+        try:
+            photos.append(read_photo(path))
+        except PhotoError as error:
+            say([f"Error: {path}: {error}"], aside=True)
+            raise Exit(1) from error
+    comparison = comparing.compare(
+        *photos, mm_per_pixel=scales and (scales[0], scales[-1]), analyzer=analyzer
+    )
+    text = json.dumps(comparison.to_dict())
+    if output:
+        claim_outputs(output, FILES)
+        for name, content in zip(
+            FILES, (text + "\n", comparison.side_by_side(), comparison.difference()), strict=True
+        ):
+            if content is None:
+                (output / name).unlink(missing_ok=True)  # an earlier run's picture is of other photos
+            else:
+                write_atomically(output / name, content)
+    if as_json:
+        print(text)
+    else:
+        say([comparison.message, *(f"  {line}" for line in comparison.summary())])
+        say([f"The pictures are in {output}."] if output else [])
+        say([DISCLAIMER])
