@@ -191,6 +191,6 @@ def test_real_skin_with_the_default_method(data, name):
 
 
 def test_growth_hidden_beyond_the_later_frame_is_not_ruled_out():
-    before, after = lesion(ellipse(55, 55, 0, SIZE)), lesion(ellipse(75, 55, 0, SIZE, (220, 160)))
-    found = compared(before, after[:, :250])
+    before, after = lesion(DISC), lesion(DISC | ellipse(50, 15, 0, SIZE, (250, 160)))
+    found = compared(before, after[:, :255])
     assert (found.grew, found.warnings) == (None, ("cut_off",))

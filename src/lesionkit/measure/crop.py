@@ -37,7 +37,9 @@ class Crop:
     @property
     def inner_lab(self) -> np.ndarray:
         """The lesion's pixels, Nx3, less the rim where the lens has mixed them with skin."""
-        inner = cv2.erode(self.lesion.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5)))
+        inner = (
+            cv2.erode(self.lesion.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))) > 0
+        )
         return self.lab.reshape(-1, 3).compress((inner if inner.any() else self.lesion).ravel(), axis=0)
 
     def sample(self, values: np.ndarray, points: Points) -> np.ndarray:
@@ -49,7 +51,7 @@ class Crop:
 
 
 def balanced_crop(view: View, outline: Outline) -> Crop:
-    pixels = cv2.medianBlur(view.pixels, 5)
+    pixels = np.asarray(cv2.medianBlur(view.pixels, 5), np.uint8)
     lesion = outline.mask_in(view)
     brightness = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
     visible = ~_vignette(brightness, lesion)

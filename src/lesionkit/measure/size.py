@@ -19,7 +19,7 @@ def centroid(polygon: Points) -> Points:
 
 def diameter_ends(polygon: Points) -> Points:
     """The two border points that lie farthest apart."""
-    hull = polygon[cv2.convexHull(polygon.astype(np.float32), returnPoints=False).ravel()]
+    hull = polygon[cv2.convexHull(polygon.astype(np.float32), returnPoints=False).ravel().astype(int)]
     # The farthest pair spans the hull in some direction; trying one a degree is within 0.004%.
     angles = np.radians(np.arange(180))
     along = np.column_stack([np.cos(angles), np.sin(angles)]) @ hull.T

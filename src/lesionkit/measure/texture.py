@@ -5,6 +5,7 @@ the low-pass output of its undecimated pyramid. Grey runs from 0 to 1, as the ph
 """
 
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -43,7 +44,7 @@ def approximation_band(view: View) -> np.ndarray:
     return cv2.sepFilter2D(grey, -1, PYRAMID_LOW_PASS, PYRAMID_LOW_PASS)
 
 
-def _glcm(band: np.ndarray, lesion: Mask) -> list[float]:
+def _glcm(band: np.ndarray, lesion: Mask) -> list[Any]:
     """Haralick's statistics of pixel pairs at 45 degrees that both lie in the lesion."""
     levels = np.minimum(band * GLCM_LEVELS, GLCM_LEVELS - 1).astype(np.intp)
     pairs = (levels[1:, :-1] * GLCM_LEVELS + levels[:-1, 1:])[lesion[1:, :-1] & lesion[:-1, 1:]]
