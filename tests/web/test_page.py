@@ -11,8 +11,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from lesionkit import Analyzer
+from lesionkit.analysis.method import Found, Method
+from lesionkit.analysis.methods import METHODS, Entry
 from lesionkit.batch.analyze import analyze_batch
 from lesionkit.photo.masks import read_mask
+from lesionkit.photo.outline import Outline
 from lesionkit.photo.synthetic import synthetic_sample
 from lesionkit.web.access import Access
 from lesionkit.web.app import create_app
@@ -155,6 +158,19 @@ def test_corrections_change_the_measures_and_can_be_undone(page, sample):
     assert number(page, "Area") == pytest.approx(np.pi * 100**2, rel=0.02)
     answered(page, page.get_by_role("button", name="Automatic").click)
     assert number(page, "Area") == automatic
+
+
+def test_another_method_gives_its_own_outline(browser, url, sample_file, monkeypatch):
+    def triangle(photo, target):
+        return Found(Outline([(200, 150), (500, 150), (350, 400)], photo.size), 0.5)
+
+    monkeypatch.setitem(METHODS, "triangle", Entry("A fixed shape.", lambda: Method("triangle", triangle)))
+    with visiting(browser, url) as page:
+        open_photo(page, sample_file)
+        answered(page, lambda: page.get_by_label("Method").select_option("triangle"))
+        assert number(page, "Area") == 300 * 250 / 2
+        answered(page, page.get_by_role("button", name="Undo").click)
+        expect(page.get_by_label("Method")).to_have_value("default")
 
 
 def test_a_second_stroke_builds_on_one_that_is_not_yet_answered(page):

@@ -127,7 +127,8 @@ def _sheet_name(index: int) -> str:
 
 
 def _figure_text(folder: Path, entry: Entry) -> str:
-    return (folder / entry.figure).read_text("utf-8") if entry.figure else ""
+    path = entry.figure and folder / entry.figure
+    return path.read_text("utf-8") if path and path.is_file() else ""
 
 
 def _figure_link(folder: Path, entry: Entry) -> str:

@@ -30,3 +30,10 @@ export const isTyping = (event) =>
   event.target.closest("dialog, select, textarea, input:not([type=checkbox], [type=radio], [type=file])") !== null;
 
 export const isShown = (node) => node.getClientRects().length > 0;
+
+/** Scroll a list until `item` is in its middle, and leave the page where it is. */
+export function centreInList(item) {
+  const list = item.parentElement;
+  list.scrollLeft = item.offsetLeft - (list.clientWidth - item.offsetWidth) / 2;
+  list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
+}

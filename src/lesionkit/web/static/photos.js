@@ -1,6 +1,6 @@
 // The photos that the user has opened. They stay in the browser: each request carries its photo again.
 
-import { byId, element, isTyping } from "./dom.js";
+import { byId, centreInList, element, isTyping } from "./dom.js";
 import { showError } from "./notice.js";
 import { request, requestJson } from "./server.js";
 import { Subject } from "./subject.js";
@@ -67,6 +67,7 @@ export class Photos {
     this.#current = subject;
     for (const other of this.subjects) other.tile.setAttribute("aria-current", other === subject);
     this.#workspace.show(subject);
+    if (subject) centreInList(subject.tile);
   }
 
   step(by) {

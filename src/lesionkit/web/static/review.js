@@ -1,6 +1,6 @@
 // Stepping through a batch's outlines, least certain first. The server saves every edit and decision at once.
 
-import { byId, element } from "./dom.js";
+import { byId, centreInList, element } from "./dom.js";
 import { showError } from "./notice.js";
 import { request, requestJson } from "./server.js";
 import { Subject } from "./subject.js";
@@ -120,7 +120,9 @@ export class Review {
     const hadFocus = list.contains(document.activeElement);
     const first = Math.max(0, this.#index - LISTED_BEFORE);
     list.replaceChildren(...queue.slice(first, this.#index + LISTED_AFTER).map((other, i) => this.#row(other, first + i)));
-    if (hadFocus) list.querySelector("[aria-current=true]").focus();
+    const current = list.querySelector("[aria-current=true]");
+    centreInList(current);
+    if (hadFocus) current.focus();
   }
 
   #row({ image, status, outline_confidence: confidence, review }, index) {
