@@ -36,7 +36,7 @@ def yolo_grabcut(detector: Model) -> Method:
 
 def yolo_fuzzy(detector: Model, passes: int = 2) -> Method:
     """Banerjee et al. 2020, with both of its passes or only the first."""
-    classifier = Classifier(lambda photo, found: yolo_diagnosis(photo, found.outline.box, detector), detector)
+    classifier = Classifier(lambda photo, outline: yolo_diagnosis(photo, outline.box, detector), detector)
     return Method(
         "yolo-fuzzy", partial(fuzzy_outline, detector=detector, passes=passes), classifier, (detector,)
     )
@@ -44,7 +44,7 @@ def yolo_fuzzy(detector: Model, passes: int = 2) -> Method:
 
 def kmeans_svm(svm: Model) -> Method:
     """Rajesh Kumar and Vignesh Babu."""
-    classifier = Classifier(lambda photo, found: svm_diagnosis(photo, found.outline, svm), svm)
+    classifier = Classifier(lambda photo, outline: svm_diagnosis(photo, outline, svm), svm)
     return Method("kmeans-svm", kmeans_outline, classifier)
 
 

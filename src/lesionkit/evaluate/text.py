@@ -19,13 +19,13 @@ _BY_COLUMN = {
 }
 
 
-def _cell(figure: Figure | None) -> str:
+def cell(figure: Figure | None) -> str:
     if figure is None:
         return "-"
     return f"{figure.value:.3f}" + (" ({:.3f}-{:.3f})".format(*figure.interval) if figure.interval else "")
 
 
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
@@ -34,10 +34,10 @@ def side_by_side(summaries: Mapping[str, Summary]) -> list[str]:
     """A row a figure, and a column for each of these summaries of the same images."""
     last = list(summaries.values())[-1]
     rows = [
-        [WORDS[name], *(_cell(one.figures.get(name)) for one in summaries.values()), f"{figure.images:,}"]
+        [WORDS[name], *(cell(one.figures.get(name)) for one in summaries.values()), f"{figure.images:,}"]
         for name, figure in last.figures.items()
     ]
-    return _aligned([["", *summaries, "images"], *rows])
+    return aligned([["", *summaries, "images"], *rows])
 
 
 def evaluation_lines(evaluation: Evaluation) -> list[str]:
@@ -54,9 +54,9 @@ def evaluation_lines(evaluation: Evaluation) -> list[str]:
     shown = [name for name in _BY_COLUMN if name in summary.figures]
     for column, parts in evaluation.by.items():
         rows = [
-            [value or "(blank)", f"{part.images:,}", *(_cell(part.figures.get(name)) for name in shown)]
+            [value or "(blank)", f"{part.images:,}", *(cell(part.figures.get(name)) for name in shown)]
             for value, part in parts.items()
         ]
-        lines += ["", *_aligned([[column, "images", *(_BY_COLUMN[name] for name in shown)], *rows])]
+        lines += ["", *aligned([[column, "images", *(_BY_COLUMN[name] for name in shown)], *rows])]
     misses = [f"{_MISSES[name]}: {count:,}" for name, count in summary.misses.items() if count]
     return [*lines, "", *misses, *evaluation.notes]

@@ -9,13 +9,20 @@ _GIOU_WEIGHT = 5.0
 
 
 def yolo_loss(
-    output: Tensor, boxes: Tensor, melanoma: Tensor, *, anchor_iou: float = 1.0, giou: bool = False
+    output: Tensor,
+    boxes: Tensor,
+    melanoma: Tensor,
+    *,
+    anchor_iou: float = 1.0,
+    giou: bool = False,
+    class_weight: float = 1.0,
 ) -> Tensor:
     """Box error, logistic objectness and independent logistic classes, for each anchor that has a lesion.
 
     `boxes` is (batch, lesions, 4), padded with zeros, and `melanoma` is 1, 0 or NaN for each image.
     The defaults are YOLOv3's: only the anchor most like a lesion answers for it, by squared error.
     A short training learns more if every anchor above `anchor_iou` answers, by generalised IoU.
+    That loss's gradient never fades, and drowns the classes' unless `class_weight` is raised.
     """
     rows, (corner, cell, anchor) = output[..., :-6], output[0, :, -6:].detach().split(2, dim=1)
     lesions = boxes[:, :, None]
@@ -41,7 +48,7 @@ def yolo_loss(
 
     classes = torch.stack([melanoma, 1 - melanoma], dim=1)[image]
     class_loss = _logistic(found[:, 5:][classes.isfinite()], classes[classes.isfinite()])
-    return (box_loss + object_loss + class_loss) / max(len(found), len(rows))
+    return (box_loss + object_loss + class_weight * class_loss) / max(len(found), len(rows))
 
 
 def _logistic(logits: Tensor, truth: Tensor) -> Tensor:

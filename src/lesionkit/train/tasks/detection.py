@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from torch import Tensor, nn
 
+from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Target
 from lesionkit.analysis.papers import yolo_box
 from lesionkit.batch.stream import map_in_order
@@ -22,10 +23,12 @@ from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run
 from lesionkit.photo.read import read_photo
 from lesionkit.segment.yolo import choose_lesion, detect, predictions
+from lesionkit.train.augment.ashraf import SETS
 from lesionkit.train.augment.framing import lesion_box, whole
 from lesionkit.train.corpus import FOLDER
 from lesionkit.train.networks.yolo import Yolo, cluster_anchors
-from lesionkit.train.store import Store
+from lesionkit.train.recipe import choose
+from lesionkit.train.store import Sample, Store
 from lesionkit.train.tasks.outline import OutlineTask
 from lesionkit.train.yolo_loss import yolo_loss
 
@@ -50,12 +53,28 @@ class DetectionTask(OutlineTask):
 
     loss_function: Literal["squared", "giou"] = "squared"
     anchor_iou: float = 1.0
+    class_weight: float = 1.0
     depth: int = 2
+    outline_unmasked: bool = False
+    """Whether a photo without a mask is used, with the box of the default method's outline."""
     population: str = "validation photos of the data that it was trained on"
 
     def __post_init__(self) -> None:
+        choose(SETS, self.augment_set, "augment_set")
+        if not min(self.anchor_iou, self.class_weight, self.depth, self.close_up, self.plain_skin) >= 0:
+            raise InputError("None of the recipe's [settings] can be negative.")
         if self.recipe.size[1] > self.recipe.size[0]:
             raise InputError("A detector's size cannot be higher than wide: portrait photos are turned.")
+
+    def usable(self, case: Case) -> bool:
+        return case.mask is not None or (self.outline_unmasked and case.melanoma is not None)
+
+    def prepare(self, case: Case) -> Sample:
+        sample = super().prepare(case)
+        if case.mask:
+            return sample
+        outline = Analyzer().segment(np.ascontiguousarray(sample.pixels)).outline
+        return Sample(sample.pixels, outline.mask() * np.uint8(255)) if outline else sample
 
     def network(self, train: Store) -> nn.Module:
         some = range(0, len(train), 1 + len(train) // _BOXES_FOR_ANCHORS)
@@ -75,7 +94,13 @@ class DetectionTask(OutlineTask):
         return pixels, mask_boxes(mask[0]), np.array(train.cases[index].melanoma, np.float32)
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
-        return yolo_loss(output, *targets, anchor_iou=self.anchor_iou, giou=self.loss_function == "giou")
+        return yolo_loss(
+            output,
+            *targets,
+            anchor_iou=self.anchor_iou,
+            giou=self.loss_function == "giou",
+            class_weight=self.class_weight,
+        )
 
     def score(self, run: Run, validation: Store) -> dict[str, float]:
         ious, logits = [], []
