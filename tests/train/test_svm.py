@@ -54,7 +54,7 @@ def test_the_recipe_trains_a_calibrated_classifier(tmp_path):
     assert (len(model.card.trained_on), len(model.card.calibrated_on)) == (16, 10)
     for seed, expected in ((100, "nv"), (101, "mel")):
         photo, method = read_photo(kind_of_lesion(seed)), kmeans_svm(model)
-        diagnosis = method.classifier.diagnose(photo, method.outline(photo, Target(photo.field)))
+        diagnosis = method.classifier.diagnose(photo, method.outline(photo, Target(photo.field)).outline)
         assert diagnosis.probabilities[expected] > 0.5
         assert diagnosis.suspicious is None
 

@@ -1,5 +1,7 @@
 """Outlining the lesion that the user points at or draws a box round, with any method."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,11 @@ _BOX_MARGINS = (0.5, 1.2, 3.0)
 _NEAR = 0.02  # of the field's long side: how far a click may miss
 
 
-def check_aim(photo: Photo, point: Point | None, box: Box | None) -> None:
+def checked_aim(
+    photo: Photo, xy: Sequence[float] | None, corners: Sequence[float] | None
+) -> tuple[Point | None, Box | None]:
+    point = None if xy is None else (float(xy[0]), float(xy[1]))
+    box = None if corners is None else Box(*map(float, corners))
     size = f"the photo of {photo.size[0]} × {photo.size[1]} pixels"
     if point and box:
         raise InputError("Give a point or a box, not both.")
@@ -23,6 +29,7 @@ def check_aim(photo: Photo, point: Point | None, box: Box | None) -> None:
         raise InputError(f"The point {point[0]:g},{point[1]:g} lies outside {size}.")
     if box and not (box.width > 0 and box.height > 0 and box.clipped(photo.field).area > 0):
         raise InputError(f"The box must run from a top left to a bottom right corner within {size}.")
+    return point, box
 
 
 def outline_aimed(method: Method, photo: Photo, point: Point | None, box: Box | None) -> Found:

@@ -1,6 +1,6 @@
 """One photo through a method: read, judge, outline, measure, diagnose."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,21 +9,35 @@ from typing import Any
 import numpy as np
 
 import lesionkit
-from lesionkit.analysis.aim import check_aim, outline_aimed
+from lesionkit.analysis.aim import checked_aim, outline_aimed
 from lesionkit.analysis.default import network_classifier, network_method
 from lesionkit.analysis.method import Found, Method
 from lesionkit.analysis.methods import METHODS
-from lesionkit.analysis.result import NONE_FOUND, Result
+from lesionkit.analysis.result import NONE_FOUND, WITHHOLDING, Result, Status
+from lesionkit.diagnose import suitability
+from lesionkit.diagnose.quality import SHARPNESS_SIDE_PX, has_glare, is_blurred
+from lesionkit.diagnose.suitability import Kind
 from lesionkit.errors import InputError
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.stolz import check_structures
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, bundled
-from lesionkit.photo.geometry import Box
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, PhotoSource, read_photo
 from lesionkit.photo.scale import Scale
+
+_REFUSALS: dict[Kind, tuple[Status, str]] = {
+    Kind.NOT_SKIN: ("unsuitable", "This does not look like a photo of skin."),
+    Kind.TOO_POOR: ("unsuitable", "The photo is too blurred or too small to read."),
+    Kind.PLAIN_SKIN: ("no_lesion", NONE_FOUND),
+}
+_DOUBTS = {
+    Kind.CAMERA: "not_dermoscopic",
+    Kind.NOT_SKIN: "not_dermoscopic",
+    Kind.TOO_POOR: "poor_quality",
+    Kind.PLAIN_SKIN: "no_clear_lesion",
+}
 
 
 class Analyzer:
@@ -31,6 +45,7 @@ class Analyzer:
 
     `method` is a name from `lesionkit methods`, or a `Method` of your own. `segmenter` and `classifier`
     are ONNX files from `lesionkit train` that replace the default's. `texture` adds the texture features.
+    `judge` says what kind of picture a photo is; only `Kind.DERMOSCOPIC` gets probabilities.
     """
 
     def __init__(
@@ -40,12 +55,13 @@ class Analyzer:
         segmenter: str | Path | None = None,
         classifier: str | Path | None = None,
         texture: bool = False,
+        judge: Callable[[Photo], Kind] = suitability.judge,
     ) -> None:
         if isinstance(method, str) and method not in METHODS:
             raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
         if segmenter and method != "default":
             raise InputError("A segmenter replaces the outline of the default method only.")
-        self._given = method
+        self._given, self._judge = method, judge
         self._settings: dict[str, Any] = {
             "segmenter": segmenter and str(Path(segmenter).absolute()),
             "classifier": classifier and str(Path(classifier).absolute()),
@@ -60,7 +76,7 @@ class Analyzer:
             self.classifier = network_classifier(_own_model(classifier, "diagnosis"))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return partial(Analyzer, **self._settings), (self._given,)
+        return partial(Analyzer, judge=self._judge, **self._settings), (self._given,)
 
     @property
     def outline_models(self) -> tuple[Model, ...]:
@@ -72,11 +88,11 @@ class Analyzer:
 
     @property
     def diagnosis_card(self) -> Card | None:
-        return self.classifier.model and self.classifier.model.card
+        return self.classifier.model.card if self.classifier.model else None
 
     def record(self) -> dict[str, Any]:
         """All that decides this analyzer's results."""
-        models = (*self.outline_models, *self.diagnosis_models)
+        models = (bundled("suitability"), *self.outline_models, *self.diagnosis_models)
         return {
             "lesionkit": lesionkit.__version__,
             "method": self.method.name,
@@ -96,7 +112,7 @@ class Analyzer:
             photo = read_photo(photo)
         except PhotoError as error:
             return self.failed(str(error))
-        return self._outline(photo, point, box, None)[0]
+        return self._outline(photo, point, box, None)
 
     def analyze(
         self,
@@ -120,28 +136,33 @@ class Analyzer:
             photo = read_photo(photo)
         except PhotoError as error:
             return self.failed(str(error))
-        result, found = self._outline(photo, point, box, outline)
+        result = self._outline(photo, point, box, outline)
         result = replace(result, scale=scale or photo.scale)
-        if result.outline is None:
+        if (outline := result.outline) is None:
             return result
-        view = working_view(photo, result.outline)
+        view = working_view(photo, outline)
         measurements = measure(
             view,
-            result.outline,
+            outline,
             photo.field,
-            result.scale and result.scale.mm_per_pixel,
+            result.scale.mm_per_pixel if result.scale else None,
             greyscale=photo.greyscale,
             structures=structures,
         )
-        seen = {"greyscale": photo.greyscale, "cut_off": measurements.cut_off}
-        warnings = tuple(dict.fromkeys([*result.warnings, *(code for code, there in seen.items() if there)]))
+        seen = {
+            "greyscale": photo.greyscale,
+            "cut_off": measurements.cut_off,
+            "blur": is_blurred(photo.view(SHARPNESS_SIDE_PX).pixels),
+            "glare": has_glare(view.pixels, outline.mask_in(view)),
+        }
+        warnings = (*result.warnings, *(code for code, there in seen.items() if there))
         result = replace(result, measurements=measurements, warnings=warnings)
         if self.texture:
             from lesionkit.measure.texture import texture_features
 
-            result = replace(result, texture=texture_features(view, found.outline))
-        if {"not_dermoscopic", "greyscale"}.isdisjoint(warnings):
-            result = replace(result, diagnosis=self.classifier.diagnose(photo, found))
+            result = replace(result, texture=texture_features(view, outline))
+        if WITHHOLDING.isdisjoint(warnings):
+            result = replace(result, diagnosis=self.classifier.diagnose(photo, outline))
         return result
 
     def failed(self, message: str) -> Result:
@@ -150,34 +171,35 @@ class Analyzer:
 
     def _outline(
         self, photo: Photo, point: Sequence[float] | None, box: Sequence[float] | None, own: Outline | None
-    ) -> tuple[Result, Found]:
-        aim = (
-            (None if point is None else (float(point[0]), float(point[1]))),
-            None if box is None else Box(*box),
-        )
-        check_aim(photo, *aim)
+    ) -> Result:
+        aim = checked_aim(photo, point, box)
         if own and own.size != photo.size:
-            raise InputError(
-                "The outline is for {} × {} pixels, but the photo has {} × {}.".format(*own.size, *photo.size)
-            )
+            sizes = *own.size, *photo.size
+            raise InputError("The outline is for {} × {} pixels, but the photo has {} × {}.".format(*sizes))
         result = Result("ok", method=self.method.name, size=photo.size)
+        kind = self._judge(photo)
+        # A person's outline is always measured, and a person may point at a lesion too faint for the judge.
+        overruled = own or (any(aim) and kind is Kind.PLAIN_SKIN)
+        if kind in _REFUSALS and not overruled:
+            status, message = _REFUSALS[kind]
+            return replace(result, status=status, message=message)
         found = Found(own) if own else outline_aimed(self.method, photo, *aim)
         if found.outline is None:
-            return replace(result, status="no_lesion", message=NONE_FOUND, warnings=found.warnings), found
-        if not own:
-            # A hundredth of a pixel is far below any outline's error, and keeps the JSON short.
-            found = replace(found, outline=Outline(np.round(found.outline.points, 2), photo.size))
+            return replace(result, status="no_lesion", message=NONE_FOUND, warnings=found.warnings)
+        # A hundredth of a pixel is far below any outline's error, and keeps the JSON short.
+        outline = own or Outline(np.round(found.outline.points, 2), photo.size)
+        warnings = (_DOUBTS[kind], *found.warnings) if kind in _DOUBTS else found.warnings
         return replace(
             result,
-            outline=found.outline,
+            outline=outline,
             outline_confidence=found.confidence,
             box=found.box,
-            warnings=found.warnings,
-        ), found
+            warnings=warnings,
+        )
 
 
 def analyze(photo: PhotoSource, method: str | Method = "default", **options: Any) -> Result:
-    """Analyse one photo: a path, bytes, a PIL image or an RGB array. `options` are those of `Analyzer.analyze`."""
+    """Analyse a path, bytes, a PIL image or an RGB array. `options` are those of `Analyzer.analyze`."""
     return Analyzer(method).analyze(photo, **options)
 
 

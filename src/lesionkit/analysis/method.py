@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import numpy as np
-
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Box
@@ -24,20 +22,19 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """What a method's outlining gives. A detector adds its `box`, and its class `logits`."""
+    """What a method's outlining gives. A detector adds its `box`."""
 
     outline: Outline | None
     confidence: float | None = None
     warnings: tuple[str, ...] = ()
     box: Box | None = None
-    logits: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """A method's diagnosis. `diagnose` is called only with an outline; `model` holds its calibration."""
+    """A method's diagnosis. `model` holds its calibration."""
 
-    diagnose: Callable[[Photo, Found], Diagnosis]
+    diagnose: Callable[[Photo, Outline], Diagnosis]
     model: Model | None = None
 
 

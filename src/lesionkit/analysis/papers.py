@@ -62,7 +62,7 @@ def fuzzy_outline(photo: Photo, target: Target, detector: Model, passes: int = 2
     if found.box is None:
         return found
     view = hairless(photo, FUZZY_PX, found.box.grown(CONTEXT))
-    weights = tree_weights(equalise(view.pixels))
+    weights = tree_weights(equalise(view.pixels[..., 2]))  # Melanin absorbs blue most.
     blocks = first_pass(weights, box_in(view, found.box))
     if passes > 1:
         blocks = second_pass(weights, blocks)

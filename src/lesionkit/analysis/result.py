@@ -22,6 +22,9 @@ NONE_FOUND = "No lesion: none found; this does not exclude one."
 WARNINGS = {
     "not_dermoscopic": "This does not look like a dermoscopic photo, the only kind that the probabilities "
     "were validated for, so they are withheld.",
+    "no_clear_lesion": "The photo looks like plain skin, so the probabilities are withheld. "
+    "A closer photo of the lesion may help.",
+    "poor_quality": "The photo is too blurred or too small to read, so the probabilities are withheld.",
     "greyscale": "The photo has no colour, so colours and probabilities are withheld.",
     "cut_off": "The lesion reaches the edge of the photo. Its size is a lower bound.",
     "several_lesions": "There seems to be more than one lesion. Only the outlined one was assessed; "
@@ -30,6 +33,8 @@ WARNINGS = {
     "blur": "The photo is blurred, which makes every figure less reliable.",
     "glare": "Glare hides part of the lesion, which makes every figure less reliable.",
 }
+WITHHOLDING = frozenset({"not_dermoscopic", "no_clear_lesion", "poor_quality", "greyscale"})
+"""With any of these warnings, the probabilities and `suspicious` are all withheld."""
 
 COLUMNS = (
     *("status", "message", "warnings", "melanoma_probability", "suspicious"),

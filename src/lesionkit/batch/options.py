@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lesionkit.analysis.aim import check_aim
+from lesionkit.analysis.aim import checked_aim
 from lesionkit.errors import InputError
 from lesionkit.measure.stolz import check_structures
 from lesionkit.photo.geometry import Box
@@ -45,7 +45,7 @@ class Options:
                 raise InputError(f"--{name} describes one lesion, but there are {len(photos):,} photos.")
         if self.point or self.box:
             with suppress(PhotoError):  # that is the photo's fault, and gets its row
-                check_aim(read_photo(*photos), self.point, self.box and Box(*self.box))
+                checked_aim(read_photo(*photos), self.point, self.box and Box(*self.box))
 
     def scale_of(self, photo: Photo) -> Scale | None:
         return Scale.from_camera(*self.camera, max(photo.size)) if self.camera else self.scale

@@ -8,9 +8,10 @@ from lesionkit.diagnose.calibration import softmax
 from lesionkit.models.model import Run, bundled
 from lesionkit.photo.geometry import Pixels
 from lesionkit.photo.photo import Photo
-from lesionkit.segment.network import working_size
+from lesionkit.segment.network import flipped, laid_out, working_size
 
 SMALLEST_SIDE_PX = 96
+_SURE = 0.85
 
 
 class Kind(Enum):
@@ -33,9 +34,12 @@ def judge(photo: Photo) -> Kind:
 
 
 def kind_probabilities(pixels: Pixels, run: Run) -> np.ndarray:
-    """The probability of each of `KINDS`. A portrait picture is laid on its side first."""
-    lying = pixels.swapaxes(0, 1) if pixels.shape[0] > pixels.shape[1] else pixels
-    return softmax(run(lying[None])[0].astype(float))
+    """The probability of each of `KINDS`. Where the network is unsure, it sees the half turn too."""
+    laid, _ = laid_out(pixels)
+    first = softmax(run(laid[None])[0].astype(float))
+    if first[0] > _SURE:
+        return first
+    return (first + softmax(run(flipped(laid, (0, 1))[None])[0].astype(float))) / 2
 
 
 def dermoscopic_share(probabilities: np.ndarray) -> np.ndarray:
@@ -47,6 +51,9 @@ def decide(probabilities: np.ndarray, operating_point: dict[str, float]) -> Kind
     _, camera, plain, poor, other = probabilities
     if plain > operating_point["plain_skin"]:
         return Kind.PLAIN_SKIN
-    if dermoscopic_share(probabilities) >= operating_point["dermoscopic"]:
+    if (
+        dermoscopic_share(probabilities) >= operating_point["dermoscopic"]
+        and other <= operating_point["not_skin"]
+    ):
         return Kind.DERMOSCOPIC
     return max((camera, 1, Kind.CAMERA), (poor, 2, Kind.TOO_POOR), (other, 3, Kind.NOT_SKIN))[2]

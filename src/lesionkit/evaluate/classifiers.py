@@ -14,7 +14,6 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from lesionkit.analysis.analyzer import Analyzer
-from lesionkit.analysis.method import Found
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import read_dataset
@@ -192,7 +191,7 @@ def _features(photo: Photo, outline: Outline) -> np.ndarray:
 
 def _margin(analyzer: Analyzer, photo: Photo, outline: Outline) -> float:
     card = analyzer.diagnosis_models[0].card
-    probability = analyzer.classifier.diagnose(photo, Found(outline)).melanoma_probability
+    probability = analyzer.classifier.diagnose(photo, outline).melanoma_probability
     return probability - card.priors[card.classes.index("mel")]
 
 

@@ -9,8 +9,8 @@ from lesionkit.photo.geometry import Mask, Pixels
 SIZE = (768, 576)
 MM_PER_PIXEL = 0.02
 
-_SKIN = np.array([222, 182, 166], np.float32)
-_MELANIN = np.array([0.62, 0.98, 1.22], np.float32)  # optical density in red, green and blue
+_SKIN = np.array([228, 196, 188], np.float32)
+_MELANIN = np.array([0.55, 0.9, 1.25], np.float32)  # optical density in red, green and blue
 _BLOOD = np.array([0.02, 0.10, 0.07], np.float32)
 
 
@@ -21,14 +21,12 @@ def synthetic_sample(seed: int = 0, *, hair: int = 5, caption: bool = True) -> t
     y, x = np.mgrid[:height, :width].astype(np.float32)
     x, y = x - 0.5 * width, y - 0.48 * height
     depth = 1 - np.hypot((x + 0.25 * y) / 200, y / 155) + 0.07 * _clouds(rng, 110) + 0.025 * _clouds(rng, 24)
-    lesion = np.clip(depth / 0.14 + 0.35, 0, 1)
+    lesion = np.clip(depth / 0.2 + 0.3, 0, 1)
     blotch = np.exp(-((x + 45) ** 2 + (y - 15) ** 2) / 90**2)
-    pigment = 0.42 + 0.5 * _network(rng) + 0.75 * blotch + 0.12 * _clouds(rng, 40) + 0.08 * _clouds(rng, 9)
+    pigment = 0.3 + 0.5 * _network(rng) + 0.7 * blotch + 0.14 * _clouds(rng, 40) + 0.1 * _clouds(rng, 12)
     globules = cv2.GaussianBlur((rng.random((height, width)) < 0.0009).astype(np.float32), (0, 0), 3) * 36
-    melanin = (
-        lesion * (pigment + globules * (depth > 0.2)) + 0.02 * _clouds(rng, 14) + 0.015 * _clouds(rng, 5)
-    )
-    blood = 0.35 * _clouds(rng, 70) + 0.25 * _clouds(rng, 12) + np.clip(depth + 0.3, 0, 0.5)
+    melanin = lesion * (pigment + globules * (depth > 0.2)) + 0.008 * _clouds(rng, 14)
+    blood = 0.15 * _clouds(rng, 70) + 0.15 * _clouds(rng, 12) + np.clip(depth + 0.3, 0, 0.5)
     light = 1.02 - 0.22 * (x**2 + y**2) / (0.6 * width) ** 2
     for _ in range(hair):
         light *= 1 - rng.uniform(0.35, 0.6) * _strand(rng)

@@ -1,7 +1,9 @@
 """A network's map of where the lesion is."""
 
 import math
+from collections.abc import Callable, Sequence
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +14,7 @@ LesionMap = NDArray[np.float32]  # height × width, each pixel's probability of 
 
 _STRIDE = 32
 _WIDEST = 3.0
+_AGREEING = 0.88  # the soft Jaccard between two passes from which more passes change little
 _FLIPS = ((), (0, 1), (0,), (1,))
 
 
@@ -24,11 +27,43 @@ def working_size(box: Box, input_size: Size) -> Size:
 
 
 def lesion_map(pixels: Pixels, run: Run, flips: int = 1) -> LesionMap:
-    """The mean of the network's maps over 1, 2 or 4 flips of the picture.
+    """The mean of the network's maps over 1, 2 or 4 flips of the picture."""
+    laid, restore = laid_out(pixels)
+    return restore(np.mean(_maps(laid, run, _FLIPS[:flips]), axis=0))
 
-    A portrait picture is laid on its side first, so with four flips turning a photo changes nothing.
+
+def steady_map(pixels: Pixels, run: Run) -> LesionMap:
+    """The mean over the picture and its half turn, and over both mirror images too where those disagree."""
+    laid, restore = laid_out(pixels)
+    maps = _maps(laid, run, _FLIPS[:2])
+    if np.minimum(*maps).sum() < _AGREEING * np.maximum(*maps).sum():
+        maps += _maps(laid, run, _FLIPS[2:])
+    return restore(np.mean(maps, axis=0))
+
+
+def _maps(pixels: Pixels, run: Run, flips: Sequence[tuple[int, ...]]) -> list[LesionMap]:
+    logits = (np.flip(run(flipped(pixels, axes)[None])[0, 0], axes) for axes in flips)
+    return [0.5 + 0.5 * np.tanh(each / 2) for each in logits]
+
+
+def flipped(pixels: Pixels, axes: tuple[int, ...]) -> Pixels:
+    """`np.flip`, which is many times slower on three-byte pixels."""
+    return np.asarray(cv2.flip(pixels, axes[0] if len(axes) == 1 else -1)) if axes else pixels
+
+
+def laid_out(pixels: Pixels) -> tuple[Pixels, Callable[[LesionMap], LesionMap]]:
+    """The picture in landscape with its pigment leaning one way, and the function that undoes this.
+
+    Every turned or mirrored copy of a photo then reaches the network as one picture or as its half turn.
     """
-    if pixels.shape[0] > pixels.shape[1]:
-        return np.ascontiguousarray(lesion_map(pixels.swapaxes(0, 1), run, flips).T)
-    logits = [np.flip(run(np.flip(pixels, axes)[None])[0, 0], axes) for axes in _FLIPS[:flips]]
-    return np.mean(0.5 + 0.5 * np.tanh(np.stack(logits) / 2), axis=0)
+    green = cv2.extractChannel(pixels, 1)
+    moments = cv2.moments(cv2.subtract(cv2.mean(green), green))
+    height, width = green.shape
+    upright = height > width if height != width else moments["mu02"] > moments["mu20"]
+    mirror = (1,) if moments["mu11"] < 0 else ()
+
+    def restore(values: LesionMap) -> LesionMap:
+        values = np.flip(values, mirror)
+        return np.ascontiguousarray(values.T if upright else values)
+
+    return flipped(np.asarray(cv2.transpose(pixels)) if upright else pixels, mirror), restore

@@ -30,6 +30,7 @@ from lesionkit.train.tasks.outline import masked_sample
 
 _SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.22, Kind.NOT_SKIN: 0.28}  # of the examples, by their source
 _PLAIN_SKIN, _TOO_POOR = 0.4, 0.06  # of the dermoscopic examples, made into these where they can be
+_REFUSED = 0.01  # of the validation dermoscopy may be refused, and a fifth of that as other things
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,6 @@ class SuitabilityTask(Task):
     """The names of the data sets' folders that hold ordinary photos of skin."""
     not_skin: tuple[str, ...] = ()
     """The same for pictures of other things. All further sets are dermoscopic."""
-    refused: float = 0.005
-    """The share of the validation dermoscopy that the threshold may refuse."""
     _indices: dict[Kind, list[int]] = field(default_factory=dict, init=False)
 
     needs = "a picture"
@@ -152,8 +151,9 @@ class SuitabilityTask(Task):
         rows = self._probabilities(model.run, validation)
         dermoscopy = rows[Kind.DERMOSCOPIC]
         point = {
-            "dermoscopic": float(np.quantile(dermoscopic_share(dermoscopy), self.refused)),
-            "plain_skin": float(max(0.5, np.quantile(dermoscopy[:, 2], 1 - self.refused / 2))),
+            "dermoscopic": float(np.quantile(dermoscopic_share(dermoscopy), _REFUSED)),
+            "not_skin": float(np.quantile(dermoscopy[:, 4], 1 - _REFUSED / 5)),
+            "plain_skin": float(max(0.5, np.quantile(dermoscopy[:, 2], 1 - _REFUSED / 5))),
         }
         scores = {
             f"{kind.value}_answered": float(
