@@ -45,6 +45,7 @@ class Analyzer:
 
     `method` is a name from `lesionkit methods`, or a `Method` of your own. `segmenter` and `classifier`
     are ONNX files from `lesionkit train` that replace the default's. `texture` adds the texture features.
+    `hair_removal`, `tta` (test-time augmentation) and `crf` switch a stage of the outline on or off.
     `judge` says what kind of picture a photo is; only `Kind.DERMOSCOPIC` gets probabilities.
     """
 
@@ -54,6 +55,9 @@ class Analyzer:
         *,
         segmenter: str | Path | None = None,
         classifier: str | Path | None = None,
+        hair_removal: bool | None = None,
+        tta: bool | None = None,
+        crf: bool | None = None,
         texture: bool = False,
         judge: Callable[[Photo], Kind] = suitability.judge,
     ) -> None:
@@ -65,12 +69,16 @@ class Analyzer:
         self._settings: dict[str, Any] = {
             "segmenter": segmenter and str(Path(segmenter).absolute()),
             "classifier": classifier and str(Path(classifier).absolute()),
+            "hair_removal": hair_removal,
+            "tta": tta,
+            "crf": crf,
             "texture": texture,
         }
         self.texture = texture
         self.method = METHODS[method].build() if isinstance(method, str) else method
         if segmenter:
             self.method = network_method("default", _own_model(segmenter, "outline"))
+        self.method = self.method.switched(hair_removal=hair_removal, tta=tta, crf=crf)
         self.classifier = self.method.classifier or network_classifier(bundled("diagnosis"))
         if classifier:
             self.classifier = network_classifier(_own_model(classifier, "diagnosis"))

@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from lesionkit.analysis.aim import cut_by
-from lesionkit.analysis.method import Classifier, Found, Method, Target
+from lesionkit.analysis.method import SWITCHES, Classifier, Found, Method, Target
+from lesionkit.analysis.stages import Stages
 from lesionkit.diagnose.network import diagnose
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Box, Mask, Pixels
@@ -16,7 +17,7 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo, View
 from lesionkit.photo.window import window
 from lesionkit.segment.confidence import doubt_features, predict_jaccard
-from lesionkit.segment.network import LesionMap, steady_map, working_size
+from lesionkit.segment.network import LesionMap, working_size
 from lesionkit.segment.regions import choose_region
 
 Mapper = Callable[[Pixels], LesionMap]
@@ -40,27 +41,41 @@ class Look:
 
 
 def network_method(name: str, segmenter: Model) -> Method:
-    return Method(name, partial(network_outline, model=segmenter), models=(segmenter,))
+    return Method(name, partial(network_outline, model=segmenter), None, (segmenter,), tuple(SWITCHES))
 
 
 def network_classifier(model: Model) -> Classifier:
     return Classifier(lambda photo, outline: diagnose(photo, outline.box, model), model)
 
 
-def network_outline(photo: Photo, target: Target, model: Model, mapper: Mapper | None = None) -> Found:
-    """`mapper` turns a view's pixels into the map; by default it is `steady_map` with this model."""
-    look = look_for_lesion(photo, target, model, mapper)
+def network_outline(
+    photo: Photo,
+    target: Target,
+    model: Model,
+    *,
+    hair_removal: bool | None = None,
+    tta: bool | None = None,
+    crf: bool = False,
+) -> Found:
+    stages = Stages(model, hair_removal, tta)
+    look = look_for_lesion(photo, target, model, stages.mapped)
     if look.outline is None:
         return Found(None)
     confidence = None
     if weights := model.card.calibration.get("confidence"):
         confidence = round(float(predict_jaccard(doubt_features(look.values, look.region), weights)), 3)
-    return Found(look.outline, confidence, ("several_lesions",) if look.several else ())
+    outline = look.outline
+    if crf:  # It makes every map look sure, so the confidence is the network's own.
+        refined = stages.refined(look.view.pixels, look.values)
+        outline = (
+            _look(photo, Target(look.view.box, outline.box.centre), look.view, refined).outline or outline
+        )
+    return Found(outline, confidence, ("several_lesions",) if look.several else ())
 
 
 def look_for_lesion(photo: Photo, target: Target, model: Model, mapper: Mapper | None = None) -> Look:
     """Map the whole region, and look closer if the lesion is small in it."""
-    mapper, region = mapper or partial(steady_map, run=model.run), target.region
+    mapper, region = mapper or Stages(model).mapped, target.region
     size = working_size(region, model.card.input_size)
     view = photo.view(size, region)
     first = _look(photo, target, view, mapper(view.pixels))

@@ -28,40 +28,43 @@ from lesionkit.segment.yolo import choose_lesion, detect, oriented, predictions
 CONTEXT = 0.3  # the skin that a crop shows on each side of the box, as a share of the box
 GRABCUT_PX, FUZZY_PX, KMEANS_PX = 128, 384, 128
 
+_SWITCHES = ("hair_removal",)
+
 
 def yolo_grabcut(detector: Model) -> Method:
     """Ünver and Ayan 2019. The diagnosis is the default method's."""
-    return Method("yolo-grabcut", partial(grabcut_outline, detector=detector), models=(detector,))
+    return Method("yolo-grabcut", partial(grabcut_outline, detector=detector), None, (detector,), _SWITCHES)
 
 
 def yolo_fuzzy(detector: Model, passes: int = 2) -> Method:
     """Banerjee et al. 2020, with both of its passes or only the first."""
     classifier = Classifier(lambda photo, outline: yolo_diagnosis(photo, outline.box, detector), detector)
-    return Method(
-        "yolo-fuzzy", partial(fuzzy_outline, detector=detector, passes=passes), classifier, (detector,)
-    )
+    outline = partial(fuzzy_outline, detector=detector, passes=passes)
+    return Method("yolo-fuzzy", outline, classifier, (detector,), _SWITCHES)
 
 
 def kmeans_svm(svm: Model) -> Method:
     """Rajesh Kumar and Vignesh Babu."""
     classifier = Classifier(lambda photo, outline: svm_diagnosis(photo, outline, svm), svm)
-    return Method("kmeans-svm", kmeans_outline, classifier)
+    return Method("kmeans-svm", kmeans_outline, classifier, switches=_SWITCHES)
 
 
-def grabcut_outline(photo: Photo, target: Target, detector: Model) -> Found:
-    found = yolo_box(photo, target, detector)
+def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal: bool = True) -> Found:
+    found = yolo_box(photo, target, detector, hair_removal)
     if found.box is None:
         return found
-    view = hairless(photo, GRABCUT_PX, found.box.grown(CONTEXT))
+    view = hairless(photo, GRABCUT_PX, found.box.grown(CONTEXT), hair_removal)
     mask = grabcut(view.pixels, box_in(view, found.box))
     return replace(found, outline=smooth_outline(open_and_close(mask), photo, view.box))
 
 
-def fuzzy_outline(photo: Photo, target: Target, detector: Model, passes: int = 2) -> Found:
-    found = yolo_box(photo, target, detector)
+def fuzzy_outline(
+    photo: Photo, target: Target, detector: Model, passes: int = 2, hair_removal: bool = True
+) -> Found:
+    found = yolo_box(photo, target, detector, hair_removal)
     if found.box is None:
         return found
-    view = hairless(photo, FUZZY_PX, found.box.grown(CONTEXT))
+    view = hairless(photo, FUZZY_PX, found.box.grown(CONTEXT), hair_removal)
     weights = tree_weights(equalise(view.pixels[..., 2]))  # Melanin absorbs blue most.
     blocks = first_pass(weights, box_in(view, found.box))
     if passes > 1:
@@ -69,17 +72,17 @@ def fuzzy_outline(photo: Photo, target: Target, detector: Model, passes: int = 2
     return replace(found, outline=smooth_outline(open_and_close(blocks), photo, view.box))
 
 
-def kmeans_outline(photo: Photo, target: Target) -> Found:
-    view = photo.view(KMEANS_PX, target.region)
+def kmeans_outline(photo: Photo, target: Target, hair_removal: bool = False) -> Found:
+    view = hairless(photo, KMEANS_PX, target.region, hair_removal)
     pixels = median_filter(view.pixels)
     mask, rivals = kmeans_lesion(pixels, target.point and view.to_view(target.point).tolist())
     warnings = ("several_lesions",) if rivals.any() else ()
     return Found(smooth_outline(mask, photo, view.box), round(separation(pixels, mask), 3), warnings)
 
 
-def yolo_box(photo: Photo, target: Target, detector: Model) -> Found:
+def yolo_box(photo: Photo, target: Target, detector: Model, hair_removal: bool = True) -> Found:
     """The detector's box and its confidence in it, or the warning of a miss. There is no outline yet."""
-    view = hairless(photo, oriented(detector.card.input_size, target.region), target.region)
+    view = hairless(photo, oriented(detector.card.input_size, target.region), target.region, hair_removal)
     detections = detect(predictions(view.pixels, detector.run), view.box)
     lesion, rivals = choose_lesion(detections, view.box, target.point)
     if lesion is None:
@@ -87,9 +90,11 @@ def yolo_box(photo: Photo, target: Target, detector: Model) -> Found:
     return Found(None, round(lesion.objectness, 3), ("several_lesions",) if rivals else (), lesion.box)
 
 
-def hairless(photo: Photo, size: int | Size, box: Box) -> View:
-    """A view after DullRazor."""
+def hairless(photo: Photo, size: int | Size, box: Box, hair_removal: bool = True) -> View:
+    """A view after DullRazor, unless that is switched off."""
     view = photo.view(size, box)
+    if not hair_removal:
+        return view
     zoom = max(view.size) / max(view.box.width, view.box.height)
     return replace(view, pixels=dullrazor(view.pixels, zoom * max(photo.field.width, photo.field.height)))
 

@@ -9,7 +9,15 @@ from typer import Option
 
 from lesionkit.cli import batches
 from lesionkit.cli.batches import finish, numbers, running, say
-from lesionkit.cli.options import ClassifierOption, JsonOption, MethodOption, SegmenterOption
+from lesionkit.cli.options import (
+    ClassifierOption,
+    CrfOption,
+    HairRemovalOption,
+    JsonOption,
+    MethodOption,
+    SegmenterOption,
+    TtaOption,
+)
 from lesionkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,6 +34,9 @@ def analyze(
         Option("-o", "--output", metavar="DIR", help="Write results.csv, report.html and masks here."),
     ] = None,
     method: MethodOption = "default",
+    hair_removal: HairRemovalOption = None,
+    tta: TtaOption = None,
+    crf: CrfOption = None,
     mm_per_pixel: Annotated[float | None, Option(metavar="X", help="The photos' scale.")] = None,
     ruler: Annotated[
         str | None, Option(metavar=_RULER, help="The scale, from two points and the mm between them.")
@@ -75,7 +86,15 @@ def analyze(
         box=numbers("--box", box, "X0,Y0,X1,Y1"),
         structures=structures,
     )
-    analyzer = Analyzer(method, segmenter=segmenter, classifier=classifier, texture=texture)
+    analyzer = Analyzer(
+        method,
+        segmenter=segmenter,
+        classifier=classifier,
+        texture=texture,
+        hair_removal=hair_removal,
+        tta=tta,
+        crf=crf,
+    )
     where = Workers(workers, processes=True, scheduler=scheduler)
     if output:
         with running() as progress:

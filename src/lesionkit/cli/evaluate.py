@@ -7,7 +7,15 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from lesionkit.cli.batches import say
-from lesionkit.cli.options import ClassifierOption, JsonOption, MethodOption, SegmenterOption
+from lesionkit.cli.options import (
+    ClassifierOption,
+    CrfOption,
+    HairRemovalOption,
+    JsonOption,
+    MethodOption,
+    SegmenterOption,
+    TtaOption,
+)
 from lesionkit.cli.progress import with_progress
 from lesionkit.errors import InputError
 
@@ -19,6 +27,9 @@ def evaluate(
         Option(help="By default the test split, else the validation split, else everything."),
     ] = None,
     method: MethodOption = "default",
+    hair_removal: HairRemovalOption = None,
+    tta: TtaOption = None,
+    crf: CrfOption = None,
     predictions: Annotated[
         Path | None,
         Option(metavar="PATH", help="Score a folder of masks, a table of probabilities or a results folder."),
@@ -42,9 +53,11 @@ def evaluate(
     from lesionkit.evaluate import evaluation
     from lesionkit.evaluate.text import evaluation_lines
 
-    if predictions and (method != "default" or segmenter or classifier):
-        raise InputError("Score either --predictions or a method with its models, not both.")
-    subject = predictions or Analyzer(method, segmenter=segmenter, classifier=classifier)
+    if predictions and (method != "default" or segmenter or classifier or {hair_removal, tta, crf} != {None}):
+        raise InputError("Score either --predictions or a method with its models and switches, not both.")
+    subject = predictions or Analyzer(
+        method, segmenter=segmenter, classifier=classifier, hair_removal=hair_removal, tta=tta, crf=crf
+    )
     if output:
         from lesionkit.evaluate.write import claim_folder, write_evaluation  # It loads matplotlib.
 

@@ -13,4 +13,13 @@ ClassifierOption = Annotated[
     Path | None,
     Option("--classifier", metavar="FILE", help="Your own diagnosis model, from `train` or `calibrate`."),
 ]
+HairRemovalOption = Annotated[
+    bool | None, Option("--hair-removal/--no-hair-removal", help="Paint out hair before outlining.")
+]
+TtaOption = Annotated[
+    bool | None, Option("--tta/--no-tta", help="Average an outline network over four flips.")
+]
+CrfOption = Annotated[
+    bool | None, Option("--crf/--no-crf", help="Refine an outline network's map with a CRF.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON in place of the summary.")]

@@ -7,13 +7,16 @@ from typer import Option
 
 from lesionkit.cli import batches
 from lesionkit.cli.batches import finish, numbers, running, say
-from lesionkit.cli.options import MethodOption, SegmenterOption
+from lesionkit.cli.options import CrfOption, HairRemovalOption, MethodOption, SegmenterOption, TtaOption
 
 
 def segment(
     inputs: batches.InputsArgument,
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for the masks.")],
     method: MethodOption = "default",
+    hair_removal: HairRemovalOption = None,
+    tta: TtaOption = None,
+    crf: CrfOption = None,
     point: batches.PointOption = None,
     box: batches.BoxOption = None,
     segmenter: SegmenterOption = None,
@@ -30,7 +33,7 @@ def segment(
         summary = segment_batch(
             inputs,
             output,
-            Analyzer(method, segmenter=segmenter),
+            Analyzer(method, segmenter=segmenter, hair_removal=hair_removal, tta=tta, crf=crf),
             options=Options(point=numbers("--point", point, "X,Y"), box=numbers("--box", box, "X0,Y0,X1,Y1")),
             workers=Workers(workers, processes=True, scheduler=scheduler),
             progress=progress,
