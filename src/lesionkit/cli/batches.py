@@ -5,12 +5,13 @@ import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
+from lesionkit.cli.progress import progress_bar
 from lesionkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -56,34 +57,18 @@ def running(*, bar: bool = True) -> Iterator["Progress"]:
 
     cv2.setNumThreads(1)  # each core has a photo of its own
     warnings.filterwarnings("ignore", module=r"PIL\.|pydicom\.")  # a damaged file gets its own message
-    display = None
+    with ExitStack() as stack:
+        show = None
 
-    def progress(summary: "Summary") -> None:
-        nonlocal display
-        if not summary.done:
-            say(summary.notices, aside=True)
-            display = (
-                _started_bar(summary.total) if bar and summary.total > 1 and sys.stderr.isatty() else None
-            )
-        elif display:
-            display.update(display.task_ids[0], completed=summary.done)
+        def progress(summary: "Summary") -> None:
+            nonlocal show
+            if not summary.done:
+                say(summary.notices, aside=True)
+                show = stack.enter_context(progress_bar(summary.total)) if bar else None
+            elif show:
+                show(summary.done)
 
-    try:
         yield progress
-    finally:
-        if display:
-            display.stop()
-
-
-def _started_bar(total: int) -> Any:
-    from rich import progress
-    from rich.console import Console
-
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
-    display = progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    display.add_task("", total=total)
-    display.start()
-    return display
 
 
 def finish(summary: "Summary") -> None:
