@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from made_data import write_files
 
@@ -33,3 +35,9 @@ def tiny():
         validate_every=20,
         augment={"colour": 0.5, "hair": 0.2},
     )
+
+
+@pytest.fixture(scope="session")
+def small(tiny):
+    """The same with a UNet, which is much quicker to export."""
+    return replace(tiny, network="unet", width=8, halvings=2, stride=2)

@@ -4,6 +4,7 @@ from made_data import lesion
 
 from lesionkit.evaluate.scores import overlap
 from lesionkit.train.augment import artefacts
+from lesionkit.train.augment.ashraf import SETS
 from lesionkit.train.augment.framing import frame, plain_skin, whole
 from lesionkit.train.augment.table import AUGMENTATIONS
 from lesionkit.train.store import Sample
@@ -53,3 +54,17 @@ def test_plain_skin_shows_no_lesion():
     ]
     assert crops
     assert all(crop.pixels.min() == 200 and not crop.mask.any() for crop in crops)
+
+
+@pytest.mark.parametrize("name", ["rotate_90", "vertical_flip", "horizontal_flip"])
+def test_a_turn_or_flip_takes_the_mask_along(name):
+    mask = drawn().mask
+    changed = AUGMENTATIONS[name](Sample(mask[..., None].repeat(3, axis=2), mask), np.random.default_rng(0))
+    assert np.array_equal(changed.mask, changed.pixels[..., 0])
+    assert not np.array_equal(changed.mask, mask)
+
+
+def test_the_papers_sets_grow_from_none_to_ten():
+    sets = [set(names) for names in SETS.values()]
+    assert list(map(len, sets)) == [0, 3, 7, 10]
+    assert sets[1] < sets[2] < sets[3] <= set(AUGMENTATIONS)

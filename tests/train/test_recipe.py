@@ -5,7 +5,8 @@ import pytest
 
 from lesionkit.errors import InputError
 from lesionkit.models.model import WEIGHTS, bundled
-from lesionkit.train.recipe import RECIPES, read_recipe
+from lesionkit.train.ablation import variants
+from lesionkit.train.recipe import RECIPES, read_recipe, read_values, starting_model
 from lesionkit.train.run import make_task
 
 GOOD = 'name = "x"\ntask = "outline"\nnetwork = "pyramid"\nsize = [64, 64]\n'
@@ -33,6 +34,12 @@ def test_each_bundled_model_came_from_its_committed_recipe(name):
         (GOOD + "[augment]\nhairs = 0.5", "unknown augmentation, 'hairs'"),
         (GOOD + "[augment]\nhair = 50", "from 0 to 1"),
         (GOOD + "[settings]\nzoom = 1", "no setting 'zoom'"),
+        (GOOD + "[settings]\nclose_up = 2", "close_up"),
+        (GOOD + '[settings]\naugment_set = "five"', "unknown augment_set"),
+        (GOOD + "learning_rate = inf", "needs a number"),
+        (GOOD + "stride = 3", "needs 1 or 2 or 4"),
+        (GOOD + "stride = 4\nhalvings = 4", "from 2 to 32"),
+        (GOOD + 'start_from = "nothing.onnx"', "start_from must be a model file"),
     ],
 )
 def test_a_bad_recipe_is_refused_by_its_cause(text, cause, tmp_path):
@@ -45,3 +52,28 @@ def test_a_recipe_from_notepad_reads_the_same(tmp_path):
     (tmp_path / "plain.toml").write_text(GOOD)
     (tmp_path / "notepad.toml").write_bytes(GOOD.replace("\n", "\r\n").encode("utf-8-sig"))
     assert read_recipe(tmp_path / "notepad.toml") == read_recipe(tmp_path / "plain.toml")
+
+
+@pytest.mark.parametrize("name", sorted({path.stem for path in RECIPES.glob("*.toml")} - {"svm"}))
+def test_every_bundled_recipe_is_accepted(name):
+    for recipe in variants(read_values(name)).values():
+        assert make_task(recipe).recipe is recipe
+
+
+def test_changes_reach_into_the_tables_and_need_no_quotes():
+    recipe = read_recipe(
+        "unet", ["steps = 5", "settings.loss_function=focal", "augment.ink=0", "size=[64,32]"]
+    )
+    assert (recipe.steps, recipe.size, recipe.augment["ink"]) == (5, (64, 32), 0)
+    assert recipe.settings == read_recipe("unet").settings | {"loss_function": "focal"}
+    with pytest.raises(InputError, match="KEY=VALUE"):
+        read_recipe("unet", ["steps"])
+
+
+def test_fine_tuning_inherits_the_network_but_not_what_describes_the_old_data():
+    recipe, old = read_recipe("fine-tune-diagnosis", ["augment.hair=1"]), bundled("diagnosis").card.recipe
+    assert (recipe.task, recipe.backbone) == ("diagnosis", old["backbone"])
+    assert recipe.augment == old["augment"] | {"hair": 1}
+    assert ("population" in recipe.settings, recipe.licence) == (False, "")
+    with pytest.raises(InputError, match="a model for diagnosis, not for outline"):
+        starting_model(read_recipe("outline", ["start_from=diagnosis"]))

@@ -1,9 +1,12 @@
+import shutil
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from made_data import lesion, write_files
+from made_data import lesion, save, write_files
+from PIL import Image
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.read import read_dataset
@@ -12,15 +15,17 @@ from lesionkit.errors import InputError
 from lesionkit.train import loop
 from lesionkit.train.checkpoint import load_checkpoint
 from lesionkit.train.networks.backbone import FromBytes
-from lesionkit.train.networks.pyramid import Pyramid
+from lesionkit.train.networks.unet import UNet
+from lesionkit.train.postprocessing import WEIGHTS
+from lesionkit.train.recipe import read_recipe
 from lesionkit.train.run import train
 from lesionkit.train.tasks.outline import OutlineTask
 
 
 @pytest.fixture(scope="module")
-def run(tiny, outlined, tmp_path_factory):
+def run(small, outlined, tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    return folder, train(tiny, [outlined], folder)
+    return folder, train(small, [outlined], folder)
 
 
 def weights(folder):
@@ -31,12 +36,12 @@ def test_the_network_learns(run):
     assert run[1].card.scores["jaccard"] > 0.7
 
 
-def test_the_card_lists_the_training_images_by_hash_and_no_test_image(run, outlined, tiny):
+def test_the_card_lists_the_training_images_by_hash_and_no_test_image(run, outlined, small):
     card = run[1].card
     assert card.trained_on == {case.key for case in read_dataset(outlined, "train").cases}
     assert card.calibrated_on == {case.key for case in read_dataset(outlined, "validation").cases}
     assert all(key.startswith("sha256:") for key in card.trained_on)
-    assert (card.input_size, card.recipe["steps"]) == (tiny.size, tiny.steps)
+    assert (card.input_size, card.recipe["steps"]) == (small.size, small.steps)
 
 
 def test_the_file_holds_no_path_of_the_training_machine(run):
@@ -45,14 +50,25 @@ def test_the_file_holds_no_path_of_the_training_machine(run):
     assert str(run[0].parent).encode() not in content
 
 
-@pytest.mark.parametrize("shape", [(64, 64), (64, 128), (96, 32)])
-def test_the_export_matches_torch(run, tiny, shape):
-    network = FromBytes(Pyramid(tiny)).eval()
+def test_the_export_holds_the_best_weights(run, small):
+    network = FromBytes(UNet(small)).eval()
     network.load_state_dict(weights(run[0])["best"])
-    batch = np.ascontiguousarray(np.tile(lesion(99)[0], (2, 2, 1))[None, : shape[0], : shape[1]])
+    batch = np.ascontiguousarray(lesion(99)[0][None, :64, :96])
     expected = loop.runner(network)(batch)
     assert np.ptp(expected) > 1
     np.testing.assert_allclose(run[1].run(batch), expected, atol=0.03)
+
+
+def test_it_leaves_learning_curves_and_the_weights_of_a_crf(run):
+    folder, model = run
+    assert [line.split(",")[0] for line in (folder / "history.csv").read_text().split()] == [
+        "step",
+        "20",
+        "40",
+    ]
+    assert Image.open(folder / "curves.png").width > 300
+    assert model.card.settings["crf"] in WEIGHTS
+    assert model.card.scores["jaccard_tta_crf"] > 0.7
 
 
 def test_a_trained_model_serves_as_the_segmenter(run, sample):
@@ -63,7 +79,7 @@ def test_a_trained_model_serves_as_the_segmenter(run, sample):
         Analyzer(classifier=run[1].path)
 
 
-def test_a_stopped_run_resumes_to_the_same_weights(run, tiny, outlined, tmp_path, monkeypatch):
+def test_a_stopped_run_resumes_to_the_same_weights(run, small, outlined, tmp_path, monkeypatch):
     calls = []
     loss = OutlineTask.loss
 
@@ -75,24 +91,93 @@ def test_a_stopped_run_resumes_to_the_same_weights(run, tiny, outlined, tmp_path
 
     monkeypatch.setattr(OutlineTask, "loss", stopping)
     with pytest.raises(KeyboardInterrupt):
-        train(tiny, [outlined], tmp_path)
-    train(tiny, [outlined], tmp_path)
-    assert len(calls) < 27 + tiny.steps
+        train(small, [outlined], tmp_path)
+    train(small, [outlined], tmp_path)
+    assert len(calls) < 27 + small.steps
     resumed = weights(tmp_path)
     for group, tensors in weights(run[0]).items():
         assert all(torch.equal(tensor, resumed[group][name]) for name, tensor in tensors.items()), group
 
 
-def test_a_folder_is_not_resumed_with_another_recipe(run, tiny, outlined):
+def test_a_folder_is_not_resumed_with_another_recipe(run, small, outlined):
     with pytest.raises(InputError, match="another learning_rate"):
-        train(replace(tiny, learning_rate=0.5), [outlined], run[0])
+        train(replace(small, learning_rate=0.5), [outlined], run[0])
 
 
-def test_data_without_what_the_task_needs_is_refused(tiny, tmp_path):
+def test_data_without_what_the_task_needs_is_refused(small, tmp_path):
     photos = write_files(tmp_path / "photos", ["a.jpg", "b.jpg"])
     with pytest.raises(InputError, match="mask"):
-        train(tiny, [photos], tmp_path / "run")
+        train(small, [photos], tmp_path / "run")
     assert not (tmp_path / "run").exists()
+
+
+def test_a_folder_is_not_resumed_after_a_mask_was_corrected(small, tmp_path, monkeypatch):
+    data = write_files(tmp_path / "data", [f"{n}.jpg" for n in range(8)], [f"{n}_mask.bmp" for n in range(8)])
+    recipe, folder = replace(small, hold_out=0.3, steps=1), data / "run"
+    monkeypatch.setattr("lesionkit.train.run.export", lambda *_: sys.exit())
+    for _ in range(2):  # The run's own files, though among the data, do not change the data.
+        with pytest.raises(SystemExit):
+            train(recipe, [data], folder)
+    save(data / "3_mask.bmp", lesion(50)[1])  # of the same length
+    with pytest.raises(InputError, match="other data"):
+        train(recipe, [data], folder)
+
+
+@pytest.mark.parametrize(
+    "name", ["tiny.onnx", "history.csv", "training.json", "checkpoint.safetensors", "cache/a"]
+)
+def test_a_users_file_is_never_written_over(name, small, outlined, tmp_path):
+    write_files(tmp_path, texts={name: "mine"})
+    with pytest.raises(InputError, match="lesionkit did not write it"):
+        train(small, [outlined], tmp_path)
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_a_damaged_photo_is_named_before_training(small, outlined, tmp_path):
+    data = shutil.copytree(outlined, tmp_path / "data")
+    (data / "train" / "p3.jpg").write_bytes((data / "train" / "p3.jpg").read_bytes()[:900])
+    with pytest.raises(InputError, match=r"p3\.jpg"):
+        train(small, [data], tmp_path / "run")
+    assert not (tmp_path / "run" / "checkpoint.safetensors").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"batch_size": 1}, "two or more"),
+        ({"network": "pyramid", "backbone": "no_such_net"}, "not a model of timm"),
+        ({"network": "pyramid", "backbone": "test_convnext"}, "does not suit"),
+        ({"network": "pyramid", "backbone": "test_vit"}, "does not suit"),
+    ],
+)
+def test_a_recipe_that_cannot_train_is_refused(changes, cause, small, outlined, tmp_path):
+    with pytest.raises(InputError, match=cause):
+        train(replace(small, **changes), [outlined], tmp_path)
+
+
+def test_external_data_must_be_external(tiny, tmp_path):
+    rows = "".join(f"p{n},{('mel', 'nv')[n % 2]}\n" for n in range(12))
+    data = write_files(
+        tmp_path / "data", [f"p{n}.jpg" for n in range(12)], texts={"a.csv": "image,dx\n" + rows}
+    )
+    with pytest.raises(InputError, match="is not external"):
+        train(replace(tiny, task="diagnosis", hold_out=0.4), [data], tmp_path / "run", external=data)
+
+
+def test_a_fine_tuned_model_starts_good_and_lists_what_its_start_has_seen(run, tmp_path):
+    for seed in range(100, 112):
+        for name, plane in zip((f"{seed}.png", f"{seed}_mask.png"), lesion(seed), strict=True):
+            save(tmp_path / "data" / name, plane)
+    start = run[1].card
+    recipe = read_recipe("fine-tune-outline", [f"start_from={run[1].path}", "steps=2", "batch_size=4"])
+    with pytest.raises(InputError, match="not the network that the recipe describes"):
+        train(replace(recipe, halvings=3), [tmp_path / "data"], tmp_path / "run")
+    card = train(recipe, [tmp_path / "data"], tmp_path / "run").card
+    assert card.scores["jaccard"] > 0.7
+    assert card.trained_on > start.trained_on
+    assert len(card.trained_on | card.calibrated_on) == len(start.trained_on | start.calibrated_on) + 12
+    assert start.licence in card.licence.partition("fine-tuned")[2]
+    assert card.recipe["start_from"] == "tiny.onnx"
 
 
 def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_path):
@@ -100,7 +185,9 @@ def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_pa
     data = write_files(
         tmp_path / "data", [f"p{n}.jpg" for n in range(21)], texts={"labels.csv": "image,dx,split\n" + rows}
     )
-    model = train(replace(tiny, task="diagnosis", steps=3), [data], tmp_path / "run")
+    model = train(
+        replace(tiny, task="diagnosis", backbone="test_efficientnet", steps=3), [data], tmp_path / "run"
+    )
     assert model.card.classes == DIAGNOSES
     assert model.card.priors[0] == pytest.approx(1 / 3, abs=0.05)
     assert model.card.operating_point["familiar"]["sensitivity"] == 1

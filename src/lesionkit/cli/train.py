@@ -1,34 +1,60 @@
 """`lesionkit train`"""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from lesionkit.cli.batches import say
 from lesionkit.errors import needs_extra
 
 
 def train(
     recipe: Annotated[str, Argument(help="A TOML file, or the name of a bundled recipe such as `outline`.")],
-    data: Annotated[list[Path], Argument(help="Data sets. Their test splits are never read.")],
+    data: Annotated[list[Path], Argument(help="Data sets. Nothing in their test splits is learned from.")],
     output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="For the model and checkpoints.")],
+    changes: Annotated[
+        list[str] | None,
+        Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in steps=200. May be repeated."),
+    ] = None,
     external: Annotated[
         Path | None,
-        Option(metavar="DATA", help="Photos from other clinics, on which the finished model is reported."),
+        Option(metavar="DATA", help="Photos from other clinics, on which a finished classifier is reported."),
     ] = None,
 ) -> None:
-    """Train a model from a recipe. The same command goes on after an interruption."""
+    """Train a model from a recipe. The same command goes on after an interruption.
+
+    A recipe with a list of values for a setting trains a model for each, and prints a table.
+    """
     from rich.console import Console
     from rich.progress import Progress
 
-    from lesionkit.train.recipe import read_recipe
+    from lesionkit.train.recipe import read_values
 
-    settings = read_recipe(recipe)
+    values = read_values(recipe, changes or ())
     with needs_extra("train"):
-        from lesionkit.train import run
+        from lesionkit.evaluate.text import aligned
+        from lesionkit.train import ablation, loop, run
 
-    with Progress(console=Console(stderr=True)) as progress:
-        model = run.train(settings, data, output, external=external, progress=progress)
-    print(f"Wrote {model.path}. On validation data:")
-    for name, value in model.card.scores.items():
-        print(f"  {name}: {value:.4g}")
+    recipes, is_main = ablation.variants(values), loop.processes().is_main_process
+
+    def tell(lines: Sequence[str]) -> None:
+        say(lines if is_main else (), aside=True)
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not (is_main and console.is_terminal)) as progress:
+        if len(recipes) == 1:
+            model = run.train(
+                recipes["baseline"], data, output, external=external, progress=progress, tell=tell
+            )
+            lines = [f"Wrote {model.path}. On validation data:"]
+            lines += [f"  {name}: {value:.4g}" for name, value in model.card.scores.items()]
+        else:
+            rows = ablation.ablate(recipes, data, output, external=external, progress=progress, tell=tell)
+            cells = [[f"{v:.4f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
+            lines = [
+                f"Wrote {output / ablation.TABLE}. On validation data:",
+                *aligned([list(rows[0]), *cells]),
+            ]
+    say(lines if is_main else ())

@@ -4,17 +4,26 @@ import copy
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
+from lesionkit.batch.stream import map_in_order
 from lesionkit.errors import InputError
-from lesionkit.models.model import Run
+from lesionkit.models.model import Model, Run
 from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint
+from lesionkit.train.curves import History, goals
 from lesionkit.train.depthwise import fix_depthwise
+from lesionkit.train.fine_tune import load_weights
 from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.recipe import Recipe
 from lesionkit.train.store import Store
@@ -24,24 +33,29 @@ _CHECKPOINT_SECONDS = 60
 _WARM_UP_SHARE = 0.03
 _AVERAGED_SHARE = 0.1  # of the steps so far, which the moving average of the weights spans
 _LARGEST_GRADIENT = 5.0
+_PICTURES_TO_START = 32  # from which a fine-tuned network takes its batch statistics
 
-History = list[dict[str, float]]
 Watcher = Callable[[int, History], None]
+Batch = list[np.ndarray]  # the pictures, then each target
+
+
+def processes() -> PartialState:
+    """This process's device, and its place among those that `accelerate launch` or `torchrun` started."""
+    # The others wait while the first reads the photos, which can take hours.
+    return PartialState(cpu=not torch.cuda.is_available(), timeout=timedelta(days=1))
 
 
 def fit(
-    task: Task, train: Store, validation: Store, checkpoint: Path, watch: Watcher
+    task: Task, train: Store, validation: Store, checkpoint: Path, watch: Watcher, start: Model | None = None
 ) -> tuple[nn.Module, History]:
     """Train, or go on from `checkpoint`, and return the averaged weights that validated best.
 
     Each step's examples and dropout follow from the seed and the step's number alone, so a run that was
-    stopped and resumed ends as one that was not.
+    stopped and resumed ends as one that was not. Of several processes, the first validates and saves.
     """
-    recipe = task.recipe
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    torch.manual_seed(recipe.seed)
-    best = FromBytes(task.network(train)).eval()
-    averaged = copy.deepcopy(best).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    recipe, team = task.recipe, processes()
+    best = _first_weights(task, train, start)
+    averaged = copy.deepcopy(best).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     network = copy.deepcopy(averaged).train()
     if recipe.fixed_depthwise:
         fix_depthwise(network)
@@ -51,55 +65,89 @@ def fit(
     if checkpoint.exists():
         state = _restore(checkpoint, networks, optimizer)
     history: History = state["history"]
+    # Looking for unused parameters also fixes the order in which gradients are summed, as resuming needs.
+    shared = (
+        DistributedDataParallel(network, find_unused_parameters=True) if team.use_distributed else network
+    )
 
-    chances = task.chances(train.cases)
-    chances = chances / chances.sum()
+    steps = range(state["step"] + 1, recipe.steps + 1)
+    draw = partial(draw_batch, task, train, task.chances(train.cases))
+    # A GPU leaves the cores free to prepare the next batches.
+    batches = map(draw, steps) if team.device.type == "cpu" else map_in_order(draw, steps, ahead=8)
     saved_at = time.monotonic()
-    for step in range(state["step"] + 1, recipe.steps + 1):
+    for step, (seed, batch) in zip(steps, batches, strict=True):
         if stalled(history, recipe.patience):
             break
-        rng = np.random.default_rng([recipe.seed, step])
-        torch.manual_seed(int(rng.integers(2**62)))
-        examples = [
-            task.example(train, int(i), rng) for i in rng.choice(len(train), recipe.batch_size, p=chances)
-        ]
-        pixels, *targets = (
-            torch.from_numpy(np.stack(part)).to(device) for part in zip(*examples, strict=True)
-        )
-        with torch.autocast(device.type, torch.bfloat16, enabled=recipe.bfloat16 and _has_bfloat16(device)):
-            output = network(pixels)
-        loss = task.loss(output.float(), *targets)
-        if not loss.isfinite():
-            raise InputError(f"The loss stopped being a number at step {step}. Lower the learning_rate.")
+        torch.manual_seed(seed)
         optimizer.zero_grad()
-        loss.backward()
+        loss = backward(task, shared, batch)
+        if not math.isfinite(loss):
+            raise InputError(f"The loss stopped being a number at step {step}. Lower the learning_rate.")
         nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * rate(step, recipe, len(train))
         optimizer.step()
         _average(averaged, network, 1 / max(1.0, _AVERAGED_SHARE * step))
         state["step"] = step
-        state["losses"].append(loss.item())
+        state["losses"].append(loss)
 
         validating = step % recipe.validate_every == 0 or step == recipe.steps
         if validating:
-            scores = task.score(runner(averaged), validation)
-            goal = next(iter(scores))
-            if not any(earlier[goal] >= scores[goal] for earlier in history):
-                best.load_state_dict(averaged.state_dict())
+            (scores,) = broadcast_object_list(
+                [team.is_main_process and task.score(runner(averaged), validation)]
+            )
             history.append({"step": step, "loss": float(np.mean(state["losses"])), **scores})
             state["losses"] = []
-        if validating or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
+            if not stalled(history, 1):
+                best.load_state_dict(averaged.state_dict())
+        if team.is_main_process and (validating or time.monotonic() - saved_at > _CHECKPOINT_SECONDS):
             _save(checkpoint, networks, optimizer, state)
             saved_at = time.monotonic()
         watch(step, history)
     return best, history
 
 
+def draw_batch(task: Task, train: Store, chances: np.ndarray, step: int) -> tuple[int, Batch]:
+    """A seed for the step's dropout, and this process's share of its examples."""
+    recipe, team = task.recipe, processes()
+    rng = np.random.default_rng([recipe.seed, step, team.process_index])
+    seed = int(rng.integers(2**62))
+    indices = rng.choice(len(train), recipe.batch_size // team.num_processes, p=chances / chances.sum())
+    examples = [task.example(train, int(index), rng) for index in indices]
+    return seed, [np.stack(part) for part in zip(*examples, strict=True)]
+
+
+def backward(task: Task, network: nn.Module, batch: Batch) -> float:
+    """Add up the batch's gradient, a subdivision at a time, and return its loss."""
+    device, parts, total = processes().device, task.recipe.subdivisions, 0.0
+    for part in range(parts):
+        pixels, *targets = (torch.from_numpy(np.ascontiguousarray(a[part::parts])).to(device) for a in batch)
+        with torch.autocast(
+            device.type, torch.bfloat16, enabled=task.recipe.bfloat16 and _has_bfloat16(device)
+        ):
+            output = network(pixels)
+        loss = task.loss(output.float(), *targets) / parts
+        loss.backward()
+        total += loss.item()
+    return total
+
+
 def stalled(history: History, patience: int) -> bool:
     """Whether `patience` validations in a row have failed to beat the best. Zero never gives up."""
-    goals = [list(row.values())[2] for row in history]
-    return 0 < patience < len(goals) and max(goals[-patience:]) <= max(goals[:-patience])
+    return 0 < patience < len(history) and max(goals(history[-patience:])) <= max(goals(history[:-patience]))
+
+
+def _first_weights(task: Task, train: Store, start: Model | None) -> nn.Module:
+    torch.manual_seed(task.recipe.seed)
+    if start is None:
+        return FromBytes(task.network(train)).eval()
+    network = FromBytes(replace(task, recipe=replace(task.recipe, pretrained=False)).network(train))
+    rng = np.random.default_rng(task.recipe.seed)
+    pictures = [
+        task.example(train, int(i), rng)[0] for i in rng.integers(len(train), size=_PICTURES_TO_START)
+    ]
+    load_weights(network, start, np.stack(pictures))
+    return network
 
 
 def runner(network: nn.Module) -> Run:

@@ -1,14 +1,33 @@
 """A recipe: one TOML file that says how a model is trained."""
 
+import math
+import re
 import tomllib
 import typing
+from collections.abc import Mapping, Sequence
 from dataclasses import MISSING, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from lesionkit.errors import InputError
+from lesionkit.models.model import WEIGHTS, Model
 
 RECIPES = Path(__file__).with_name("recipes")
+
+_INHERITED = (
+    "task",
+    "size",
+    "network",
+    "backbone",
+    "width",
+    "halvings",
+    "stride",
+    "fixed_depthwise",
+    "augment",
+    "settings",
+)
+_LARGEST_SIDE = 2048
+_WORDS = {int: "a whole number", float: "a number", str: "text in quotes", bool: "true or false"}
 
 T = TypeVar("T")
 
@@ -20,6 +39,7 @@ class Recipe:
     name: str
     task: str
     size: tuple[int, int]
+    start_from: str = ""
     network: str = ""
     backbone: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
@@ -52,32 +72,99 @@ class Recipe:
         for name in ("restart_epochs", "patience", "backbone_rate", "weight_decay", "seed"):
             if not getattr(self, name) >= 0:
                 raise InputError(f"The recipe's {name} cannot be negative.")
-        if any(side < 32 or side % 32 for side in self.size):
-            raise InputError("The recipe's size must be a width and a height, each a multiple of 32.")
+        if any(not 32 <= side <= _LARGEST_SIDE or side % 32 for side in self.size):
+            raise InputError(
+                f"The recipe's size is a width and a height, each a multiple of 32 up to {_LARGEST_SIDE}."
+            )
+        if self.width < 2:
+            raise InputError("The recipe's width must be 2 or more.")
+        if not 0 < self.halvings <= math.log2(32 / self.stride):
+            raise InputError("The recipe's stride, doubled for each of its halvings, must be from 2 to 32.")
+        if self.batch_size % self.subdivisions:
+            raise InputError("The recipe's subdivisions must divide its batch_size.")
         if not 0 <= self.hold_out < 1:
             raise InputError("The recipe's hold_out must be a share from 0 to below 1.")
         if not all(0 <= chance <= 1 for chance in self.augment.values()):
             raise InputError("Each entry of the recipe's [augment] must be a chance from 0 to 1.")
-        if Path(self.name).name != self.name or not self.name.strip("."):
-            raise InputError("The recipe's name becomes the model's file name, so it cannot be a path.")
+        if not re.fullmatch(r"\w[\w .+-]{0,99}", self.name):
+            raise InputError(
+                "The recipe's name becomes the model's file name, so it cannot be a path. "
+                "Use up to 100 letters, digits, spaces and . _ + -"
+            )
 
 
-def read_recipe(source: str | Path) -> Recipe:
-    """A recipe from its file, or a bundled one by name."""
+def read_recipe(source: str | Path, changes: Sequence[str] = ()) -> Recipe:
+    """A recipe from its file, or a bundled one by name. `changes` read `steps=200` or `augment.hair=0`."""
+    return make_recipe(read_values(source, changes))
+
+
+def read_values(source: str | Path, changes: Sequence[str] = ()) -> dict[str, Any]:
+    """A recipe's tables, unchecked, with what it inherits from the model that it starts from."""
     path = Path(source) if Path(source).is_file() else RECIPES / f"{source}.toml"
     if not path.is_file():
         names = ", ".join(sorted(file.stem for file in RECIPES.glob("*.toml")))
         raise InputError(f"There is no recipe file {source}. The bundled recipes are: {names}.")
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path} is not valid TOML: {error}") from error
+    for change in changes:
+        key, equals, text = (part.strip() for part in change.partition("="))
+        if not equals:
+            raise InputError(f"A change to the recipe reads KEY=VALUE, not {change!r}.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text  # A shell takes the quotes off a word.
+        values = with_value(values, key, value)
+    if not (isinstance(start := values.get("start_from"), str) and start):
+        return values
+    made_with = _model_named(start).card.recipe
+    inherited = {name: made_with[name] for name in _INHERITED if name in made_with}
+    # The population describes the other model's data, and would be false on the new card.
+    inherited.get("settings", {}).pop("population", None)
+    tables = [
+        name for name in ("settings", "augment") if name in inherited and isinstance(values.get(name), dict)
+    ]
+    return inherited | values | {name: inherited[name] | values[name] for name in tables}
+
+
+def with_value(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
+    """A copy with one value set. A key such as `settings.close_up` reaches into a table."""
+    table, dot, name = key.partition(".")
+    if dot and isinstance(inner := values.get(table, {}), dict):
+        return {**values, table: {**inner, name: value}}
+    return {**values, key: value}
+
+
+def make_recipe(values: Mapping[str, Any]) -> Recipe:
     return checked(Recipe, values, "The recipe")
 
 
-def checked(kind: type[T], values: dict[str, Any], where: str, **given: Any) -> T:
+def starting_model(recipe: Recipe) -> Model | None:
+    """The model that the recipe fine-tunes."""
+    if not recipe.start_from:
+        return None
+    model = _model_named(recipe.start_from)
+    if recipe.task not in ("outline", "diagnosis"):
+        raise InputError("Only outline and diagnosis models can be fine-tuned.")
+    if model.card.task != recipe.task:
+        raise InputError(f"{recipe.start_from} is a model for {model.card.task}, not for {recipe.task}.")
+    return model
+
+
+def _model_named(name: str) -> Model:
+    names = sorted(file.stem for file in WEIGHTS.glob("*.onnx"))
+    if name not in names and not Path(name).is_file():
+        raise InputError(f"start_from must be a model file or one of {', '.join(names)}, not {name!r}.")
+    return Model(WEIGHTS / f"{name}.onnx" if name in names else name)
+
+
+def checked(kind: type[T], values: Mapping[str, Any], where: str, **given: Any) -> T:
     """A dataclass from a TOML table, refusing unknown, missing and mistyped keys by name."""
     known = {entry.name: entry for entry in fields(kind) if entry.init and entry.name not in given}  # type: ignore[arg-type]
     if unknown := sorted(values.keys() - known.keys()):
@@ -88,8 +175,7 @@ def checked(kind: type[T], values: dict[str, Any], where: str, **given: Any) -> 
     hints = typing.get_type_hints(kind)
     for name, value in values.items():
         if not _fits(value, hints[name]):
-            wanted = getattr(hints[name], "__name__", "") if isinstance(hints[name], type) else hints[name]
-            raise InputError(f"{where} has {name} = {value!r}, but needs {wanted}.".replace("typing.", ""))
+            raise InputError(f"{where} has {name} = {value!r}, but needs {_in_words(hints[name])}.")
     return kind(**given, **{key: tuple(v) if isinstance(v, list) else v for key, v in values.items()})
 
 
@@ -103,10 +189,23 @@ def choose(table: dict[str, T], name: str, what: str) -> T:
 def _fits(value: Any, hint: Any) -> bool:
     origin, parts = typing.get_origin(hint), typing.get_args(hint)
     if origin is Literal:
-        return value in parts
+        return type(value) is type(parts[0]) and value in parts
     if origin is dict:
         return isinstance(value, dict) and all(_fits(item, parts[1]) for item in value.values())
     if origin is tuple:
         sized = isinstance(value, list | tuple) and (parts[-1] is ... or len(value) == len(parts))
         return sized and all(_fits(item, parts[0]) for item in value)
-    return hint is Any or type(value) is hint or (hint is float and type(value) is int)
+    if hint is float:
+        return type(value) is int or (type(value) is float and math.isfinite(value))
+    return hint is Any or type(value) is hint
+
+
+def _in_words(hint: Any) -> str:
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if origin is Literal:
+        return " or ".join(map(repr, parts))
+    if origin is dict:
+        return "a table" if parts[1] is Any else f"a table, each entry {_in_words(parts[1])}"
+    if origin is tuple:
+        return f"a list{'' if parts[-1] is ... else f' of {len(parts)}'}, each {_in_words(parts[0])}"
+    return _WORDS[hint]

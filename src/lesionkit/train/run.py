@@ -1,23 +1,25 @@
 """A whole run: from a recipe and data sets to one ONNX file with its card."""
 
-import csv
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from rich.progress import Progress
 
+from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import read_dataset
 from lesionkit.errors import InputError
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
+from lesionkit.results.outputs import claim_outputs
 from lesionkit.train.augment.table import AUGMENTATIONS
 from lesionkit.train.corpus import Corpus, gather
+from lesionkit.train.curves import History, write_curves
 from lesionkit.train.export import export
-from lesionkit.train.loop import History, fit
+from lesionkit.train.folder import CACHE, CHECKPOINT, claim_folder
+from lesionkit.train.loop import fit, processes
 from lesionkit.train.networks.backbone import NORMALISATION
-from lesionkit.train.recipe import Recipe, checked, choose
+from lesionkit.train.recipe import Recipe, checked, choose, starting_model
 from lesionkit.train.store import Store, build_store, fingerprint
 from lesionkit.train.svm import train_svm
 from lesionkit.train.task import Task
@@ -32,6 +34,8 @@ TASKS: dict[str, type[Task]] = {
     "suitability": SuitabilityTask,
     "detection": DetectionTask,
 }
+
+Tell = Callable[[Sequence[str]], None]
 
 
 def make_task(recipe: Recipe) -> Task:
@@ -49,64 +53,74 @@ def train(
     *,
     external: str | Path | None = None,
     progress: Progress | None = None,
+    tell: Tell = lambda lines: None,
 ) -> Model:
     """Train into `folder`, going on from its checkpoint if it has one.
 
-    `external` is a data set from other clinics. The finished model is scored on it for the card.
+    `external` is a data set from other clinics. A finished classifier is scored on it for its card.
+    `tell` gets lines for the user: what was left out of the data, and each validation's figures.
     """
-    folder, progress = Path(folder), progress or Progress(disable=True)
+    folder, progress, team = Path(folder), progress or Progress(disable=True), processes()
+    path = folder / f"{recipe.name}.onnx"
+    if external and recipe.task != "diagnosis":
+        raise InputError("Only a diagnosis model is reported on external data. Use `lesionkit evaluate`.")
     if recipe.task == "svm":
+        if team.num_processes > 1:
+            raise InputError("An SVM is fitted by one process.")
+        claim_outputs(folder, [CACHE, path.name])
         return train_svm(recipe, data, folder, progress)
-    task = make_task(recipe)
-    corpus = gather(data, recipe, task.usable, task.needs)
-    outside = [case for case in read_dataset(external).cases if task.usable(case)] if external else []
-    _claim(folder, recipe, corpus)
-    stores = _prepare(task, corpus, folder / "cache", progress)
+    task, start = make_task(recipe), starting_model(recipe)
+    parts = team.num_processes * recipe.subdivisions
+    if recipe.batch_size % parts or recipe.batch_size < 2 * parts:
+        raise InputError(
+            "The recipe's batch_size must give the same count of photos, two or more, to each subdivision "
+            f"of each process. There are {parts} in all."
+        )
+    learned = start.card.trained_on if start else frozenset()
+    corpus = gather(data, recipe, task.usable, task.needs, task.lacks, learned)
+    outside = _external_cases(external, task, corpus, learned) if external else []
+    with team.main_process_first():
+        if team.is_main_process:
+            claim_folder(folder, recipe, corpus.train + corpus.validation, start)
+            tell(
+                [
+                    *corpus.notes,
+                    f"{len(corpus.train):,} photos to train on, {len(corpus.validation):,} to validate.",
+                ]
+            )
+        stores = _prepare(task, corpus, folder / CACHE, progress)
 
     bar = progress.add_task("Training", total=recipe.steps)
 
     def watch(step: int, history: History) -> None:
         progress.update(bar, completed=step)
-        if history and history[-1]["step"] == step:
-            _write_history(history, folder / "history.csv")
-            if not progress.disable:
-                progress.console.print(
-                    ", ".join(f"{name} {value:.5g}" for name, value in history[-1].items())
-                )
+        if team.is_main_process and history and history[-1]["step"] == step:
+            write_curves(history, folder)
+            tell([", ".join(f"{name} {round(value, 4)}" for name, value in history[-1].items())])
 
-    network, _ = fit(task, *stores, folder / "checkpoint.safetensors", watch)
-    card = Card(
-        name=recipe.name,
-        task=recipe.task,
-        input_size=recipe.size,
-        normalisation=NORMALISATION,
-        licence=corpus.licence,
-        recipe=asdict(recipe),
-        trained_on=frozenset(case.key for case in corpus.train),
-    )
-    uncalibrated, path = folder / "cache" / "uncalibrated.onnx", folder / f"{recipe.name}.onnx"
-    export(network, card, uncalibrated)
-    card = task.finish(Model(uncalibrated), stores[1], outside)
-    write_card(
-        uncalibrated, replace(card, calibrated_on=frozenset(case.key for case in corpus.validation)), path
-    )
+    network, history = fit(task, *stores, folder / CHECKPOINT, watch, start)
+    progress.remove_task(bar)
+    if team.is_main_process:
+        if history[-1]["step"] < recipe.steps:
+            tell([f"Stopped early: {recipe.patience} validations in a row brought no gain."])
+        write_curves(history, folder)
+        card, uncalibrated = _card(recipe, corpus, start), folder / CACHE / "uncalibrated.onnx"
+        export(network, card, uncalibrated)
+        write_card(uncalibrated, task.finish(Model(uncalibrated), stores[1], outside), path)
+    team.wait_for_everyone()
     return Model(path)
 
 
-def _claim(folder: Path, recipe: Recipe, corpus: Corpus) -> None:
-    """Record what this folder trains, and refuse to resume it with anything else."""
-    record = folder / "training.json"
-    wanted = json.loads(
-        json.dumps({"recipe": asdict(recipe), "data": fingerprint(corpus.train + corpus.validation)})
-    )
-    if (folder / "checkpoint.safetensors").exists() and record.exists():
-        stored = json.loads(record.read_text(encoding="utf-8"))
-        changed = [name for name, value in stored["recipe"].items() if wanted["recipe"][name] != value]
-        if changed or stored["data"] != wanted["data"]:
-            what = f"another {changed[0]} in its recipe" if changed else "other data"
-            raise InputError(f"{folder} holds a run with {what}. Choose a new folder.")
-    (folder / "cache").mkdir(parents=True, exist_ok=True)
-    record.write_text(json.dumps(wanted, indent=1), encoding="utf-8")
+def _external_cases(path: str | Path, task: Task, corpus: Corpus, learned: frozenset[str]) -> list[Case]:
+    cases = [case for case in read_dataset(path).cases if task.usable(case)]
+    if missing := task.lacks(cases) if cases else f"photo with {task.needs}":
+        raise InputError(f"The external data {path} has no {missing}.")
+    used = learned | {case.key for case in corpus.train + corpus.validation}
+    if shared := [case.name for case in cases if case.key in used]:
+        raise InputError(
+            f"{path} is not external: the model learns from {shared[0]} ({len(shared):,} in all)."
+        )
+    return cases
 
 
 def _prepare(task: Task, corpus: Corpus, cache: Path, progress: Progress) -> tuple[Store, Store]:
@@ -121,11 +135,28 @@ def _prepare(task: Task, corpus: Corpus, cache: Path, progress: Progress) -> tup
         )
         for cases in (corpus.train, corpus.validation)
     )
+    progress.remove_task(bar)
     return train, validation
 
 
-def _write_history(history: History, path: Path) -> None:
-    with path.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.DictWriter(file, history[0])
-        writer.writeheader()
-        writer.writerows(history)
+def _card(recipe: Recipe, corpus: Corpus, start: Model | None) -> Card:
+    """All that is known before validation. A fine-tuned model has also seen what its start has."""
+    card = Card(
+        name=recipe.name,
+        task=recipe.task,
+        input_size=recipe.size,
+        normalisation=NORMALISATION,
+        licence=corpus.licence,
+        # The model may be passed on, and its card should not give away the folders of this machine.
+        recipe=asdict(replace(recipe, start_from=Path(recipe.start_from).name)),
+        trained_on=frozenset(case.key for case in corpus.train),
+        calibrated_on=frozenset(case.key for case in corpus.validation),
+    )
+    if start is None:
+        return card
+    return replace(
+        card,
+        licence=f"{card.licence}; fine-tuned from {start.card.name}: {start.card.licence}",
+        trained_on=card.trained_on | start.card.trained_on,
+        calibrated_on=card.calibrated_on | start.card.calibrated_on,
+    )

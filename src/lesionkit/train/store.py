@@ -10,7 +10,9 @@ import numpy as np
 
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.errors import InputError
 from lesionkit.photo.geometry import Pixels
+from lesionkit.results.atomic import atomic_file
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +46,7 @@ class Store:
 
 
 def fingerprint(cases: Sequence[Case], *settings: object) -> str:
-    """Changes whenever a file, a label or a setting does."""
+    """Changes whenever a name, a label, a file's length or a setting does."""
     facts = [
         (case.id, case.diagnosis, case.melanoma, [p.stat().st_size for p in (case.image, case.mask) if p])
         for case in cases
@@ -56,15 +58,23 @@ def build_store(
     cases: Sequence[Case], prepare: Callable[[Case], Sample], path: Path, advance: Callable[[int], None]
 ) -> Store:
     """Prepare every case into `path`, unless an earlier run finished doing so."""
+
+    def prepared(case: Case) -> Sample:
+        try:
+            return prepare(case)
+        except InputError as error:
+            raise InputError(f"{case.image}: {error} `lesionkit check` lists all such files.") from error
+
     index = path.with_suffix(".npy")
-    if index.exists():
+    if index.exists() and path.exists():
         advance(len(cases))
     else:
         shapes = []
-        with path.open("wb") as file:
-            for sample in map_in_order(prepare, cases):
+        with atomic_file(path, "wb") as file:
+            for sample in map_in_order(prepared, cases):
                 file.write(sample.pixels.tobytes() + sample.mask.tobytes())
                 shapes.append(sample.mask.shape)
                 advance(1)
-        np.save(index, np.array(shapes, np.int64))
+        with atomic_file(index, "wb") as file:
+            np.save(file, np.array(shapes, np.int64))
     return Store(cases, path, np.load(index))

@@ -25,6 +25,10 @@ class Task:
     def usable(self, case: Case) -> bool:
         raise NotImplementedError
 
+    def lacks(self, cases: Sequence[Case]) -> str:
+        """What the training and the validation cases must each hold and these do not, such as "melanoma"."""
+        return ""
+
     def prepare(self, case: Case) -> Sample:
         """Decode a case once, for the store."""
         raise NotImplementedError

@@ -16,12 +16,20 @@ def backbone(recipe: Recipe, **options: Any) -> Any:
     """The recipe's network from timm. Keep it in an attribute named `backbone`, for `backbone_rate`."""
     if not timm.is_model(recipe.backbone):
         raise InputError(f"The recipe's backbone {recipe.backbone!r} is not a model of timm.")
+    unsuited = f"The recipe's backbone {recipe.backbone!r} does not suit this network"
     try:
-        return timm.create_model(recipe.backbone, pretrained=recipe.pretrained, **options)
+        model = timm.create_model(recipe.backbone, pretrained=recipe.pretrained, **options)
+    except (RuntimeError, AssertionError, IndexError) as error:
+        raise InputError(f"{unsuited}: {error}") from error
     except OSError as error:
         raise InputError(
             f"The pretrained weights of {recipe.backbone} could not be downloaded: {error}"
         ) from error
+    if options.get("features_only"):
+        strides = model.feature_info.reduction()  # type: ignore[union-attr,operator]
+        if strides != [2, 4, 8, 16, 32][-len(strides) :]:
+            raise InputError(f"{unsuited}: its features do not halve in size down to a 32nd.")
+    return model
 
 
 class FromBytes(nn.Module):

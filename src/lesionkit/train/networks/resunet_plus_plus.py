@@ -34,7 +34,9 @@ class Attention(nn.Module):
         self.gate = nn.Sequential(activated(width // 2, 1, kernel=1), nn.Sigmoid())
 
     def forward(self, coarse: Tensor, skip: Tensor) -> Tensor:
-        return coarse * self.gate(self.from_skip(functional.max_pool2d(skip, 2)) + self.from_coarse(coarse))
+        return coarse * self.gate(
+            self.from_skip(functional.max_pool2d(skip, 3, 2, 1)) + self.from_coarse(coarse)
+        )
 
 
 class ASPP(nn.Module):

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from lesionkit.clean.black_hat import inpaint_hair
 from lesionkit.datasets.case import Case
+from lesionkit.errors import InputError
 from lesionkit.evaluate.scores import overlap
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run
@@ -19,11 +20,13 @@ from lesionkit.segment.network import lesion_map
 from lesionkit.train.augment.ashraf import SETS
 from lesionkit.train.augment.framing import frame, lesion_box, log_uniform, plain_skin, whole
 from lesionkit.train.augment.table import augment
+from lesionkit.train.confidence import with_confidence
 from lesionkit.train.losses import LOSSES
 from lesionkit.train.networks.pyramid import Pyramid
 from lesionkit.train.networks.resunet import ResUNet
 from lesionkit.train.networks.resunet_plus_plus import ResUNetPlusPlus
 from lesionkit.train.networks.unet import UNet
+from lesionkit.train.postprocessing import with_postprocessing
 from lesionkit.train.recipe import Recipe, choose
 from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
@@ -66,6 +69,8 @@ class OutlineTask(Task):
 
     def __post_init__(self) -> None:
         choose(LOSSES, self.loss_function, "loss_function")
+        if not (min(self.close_up, self.plain_skin) >= 0 and self.close_up + self.plain_skin <= 1):
+            raise InputError("The recipe's close_up and plain_skin are chances, and at most 1 together.")
         choose(SETS, self.augment_set, "augment_set")
         choose(NETWORKS, self.recipe.network, "network")
 
@@ -105,4 +110,6 @@ class OutlineTask(Task):
         return {"jaccard": float(np.mean(jaccards))}
 
     def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
-        return replace(model.card, scores=self.score(model.run, validation))
+        card = replace(model.card, scores=self.score(model.run, validation))
+        card = with_confidence(card, model, validation.cases)
+        return with_postprocessing(card, model.run, validation)

@@ -1,0 +1,66 @@
+"""An exported model's weights, put back into a torch network."""
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from torch import Tensor, nn
+
+from lesionkit.errors import InputError
+from lesionkit.models.model import Model
+
+
+@torch.no_grad()
+def load_weights(network: nn.Module, model: Model, pictures: np.ndarray) -> None:
+    """Make `network` compute what `model` does, ready to learn from pictures like these.
+
+    The export folds a batch normalisation into the convolution before it. Here that convolution keeps the
+    folded filters, and the normalisation takes the statistics of `pictures` with the scale and shift that
+    undo them. So the first steps of training, which normalise by the batch, start from the same function.
+    """
+    graph = onnx.load(model.path).graph
+    stored = {
+        t.name.removesuffix(".half"): torch.from_numpy(numpy_helper.to_array(t).copy())
+        for t in graph.initializer
+    }
+    biases = {
+        node.input[1]: node.input[2] for node in graph.node if node.op_type == "Conv" and node.input[2:]
+    }
+    mismatch = InputError(
+        f"{model.path} is not the network that the recipe describes, so it cannot be fine-tuned."
+    )
+    try:
+        network.load_state_dict(stored, strict=False)
+    except RuntimeError as error:
+        raise mismatch from error
+
+    names = {module: name for name, module in network.named_modules()}
+    last: list[nn.Conv2d] = []
+
+    def unfold(norm: nn.BatchNorm2d, inputs: tuple[Tensor]) -> None:
+        assert norm.running_mean is not None and norm.running_var is not None
+        mean, variance = inputs[0].mean((0, 2, 3)), inputs[0].var((0, 2, 3), correction=0)
+        scale, shift = torch.ones_like(mean), torch.zeros_like(mean)
+        if f"{names[norm]}.running_var" in stored:
+            scale = norm.weight / (norm.running_var + norm.eps).sqrt()
+            shift = norm.bias - scale * norm.running_mean
+        elif last and last[-1].bias is None:
+            shift = stored.get(biases.get(f"{names[last[-1]]}.weight", ""), shift)
+        norm.weight.copy_(scale * (variance + norm.eps).sqrt())
+        norm.bias.copy_(scale * mean + shift)
+        norm.running_mean.copy_(mean)
+        norm.running_var.copy_(variance)
+
+    hooks = [
+        module.register_forward_pre_hook(
+            unfold if isinstance(module, nn.BatchNorm2d) else lambda m, _: last.append(m)
+        )
+        for module in names
+        if isinstance(module, nn.BatchNorm2d | nn.Conv2d)
+    ]
+    output = network.eval()(torch.from_numpy(pictures))[:1].numpy()
+    for hook in hooks:
+        hook.remove()
+    expected = model.run(pictures[:1])
+    if output.shape != expected.shape or not np.allclose(output, expected, rtol=0.02, atol=0.05):
+        raise mismatch

@@ -1,0 +1,140 @@
+"""The contract that every network meets."""
+
+import copy
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from made_data import lesion
+
+from lesionkit.models.card import Card
+from lesionkit.models.model import Model
+from lesionkit.train.export import export
+from lesionkit.train.fine_tune import load_weights
+from lesionkit.train.loop import runner
+from lesionkit.train.networks.backbone import FromBytes
+from lesionkit.train.networks.classifier import Classifier
+from lesionkit.train.networks.pyramid import Pyramid
+from lesionkit.train.networks.yolo import Yolo
+from lesionkit.train.recipe import Recipe, read_recipe
+from lesionkit.train.run import make_task
+from lesionkit.train.tasks.detection import mask_boxes
+from lesionkit.train.tasks.outline import NETWORKS
+
+RECIPE = Recipe(
+    "small",
+    "outline",
+    (96, 64),
+    backbone="test_efficientnet",
+    pretrained=False,
+    width=8,
+    halvings=2,
+    stride=2,
+)
+PIXELS, MASKS = (
+    np.stack([cv2.resize(plane.astype(np.uint8), RECIPE.size) for plane in planes])
+    for planes in zip(*map(lesion, range(4)), strict=True)
+)
+LABELS = np.array([0, 1, 0, 1])
+
+# For each network: its task, how it is built, its targets and the shape of its output.
+CONTRACTS = {
+    **{name: ("outline", build, [255 * MASKS[:, None]], (1, 64, 96)) for name, build in NETWORKS.items()},
+    "pyramid": (
+        "outline",
+        lambda recipe: Pyramid(replace(recipe, width=32)),
+        [255 * MASKS[:, None]],
+        (1, 64, 96),
+    ),
+    "classifier": ("diagnosis", lambda recipe: Classifier(recipe, 7), [LABELS], (7,)),
+    "yolo": (
+        "detection",
+        lambda recipe: Yolo(replace(recipe, width=32), np.linspace((0.1, 0.1), (0.9, 0.9), 9), 2, 1),
+        [np.stack([mask_boxes(255 * mask) for mask in MASKS]), LABELS.astype(np.float32)],
+        (3 * (8 * 12 + 4 * 6 + 2 * 3), 7),
+    ),
+}
+
+
+def built(name):
+    torch.manual_seed(0)
+    return FromBytes(CONTRACTS[name][1](RECIPE))
+
+
+def loss_of(name, network):
+    task, _, targets, _ = CONTRACTS[name]
+    output = network.train()(torch.from_numpy(PIXELS))
+    return make_task(replace(RECIPE, task=task, network=name)).loss(output, *map(torch.from_numpy, targets))
+
+
+@pytest.fixture(scope="module", params=CONTRACTS)
+def trained(request, tmp_path_factory):
+    """The name, the network after 50 steps on four pictures, its losses, and its export."""
+    name, losses = request.param, []
+    network = built(name)
+    optimizer = torch.optim.Adam(network.parameters(), 0.01)
+    for _ in range(50):
+        optimizer.zero_grad()
+        losses.append(loss_of(name, network))
+        losses[-1].backward()
+        optimizer.step()
+    path = tmp_path_factory.mktemp("network") / "small.onnx"
+    export(network, Card(name, CONTRACTS[name][0], RECIPE.size), path)
+    return name, network, [loss.item() for loss in losses], Model(path)
+
+
+@pytest.mark.parametrize("name", CONTRACTS)
+def test_it_gives_its_shape_and_judges_each_picture_alone(name):
+    run = runner(built(name).eval())
+    assert run(PIXELS).shape == (4, *CONTRACTS[name][3])
+    np.testing.assert_allclose(run(PIXELS)[2:3], run(PIXELS[2:3]), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", CONTRACTS)
+def test_every_parameter_gets_a_gradient(name):
+    network = built(name)
+    loss_of(name, network).backward()
+    assert all(p.grad is not None and p.grad.isfinite().all() for p in network.parameters())
+    assert all(p.grad.any() for p in network.parameters() if p.ndim == 4)
+
+
+def test_it_learns_a_few_pictures(trained):
+    losses = trained[2]
+    assert losses[-1] < losses[0] / 3
+
+
+def test_its_export_computes_the_same(trained):
+    name, network, _, model = trained
+    pictures = [PIXELS[:1]]
+    if CONTRACTS[name][0] == "outline":  # These follow the photo's shape.
+        pictures += [PIXELS[1:2, 16:48], np.tile(PIXELS[2:3], (1, 2, 1, 1))]
+    for picture in pictures:
+        expected = runner(network.eval())(picture)
+        assert np.ptp(expected) > 1
+        np.testing.assert_allclose(model.run(picture), expected, rtol=0.01, atol=0.03)
+
+
+@pytest.mark.parametrize("trained", [name for name in CONTRACTS if name != "yolo"], indirect=True)
+def test_fine_tuning_starts_from_what_the_export_computes(trained):
+    name, network, _, model = trained
+    again = built(name)
+    load_weights(again, model, PIXELS)
+    training = copy.deepcopy(again).train()
+    for module in training.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.eval()
+    for loaded in (again, training):
+        np.testing.assert_allclose(
+            runner(loaded)(PIXELS), runner(network.eval())(PIXELS), rtol=0.01, atol=0.05
+        )
+
+
+@pytest.mark.parametrize(("name", "millions"), [("unet", 31.0), ("resunet", 8.2), ("resunet++", 4.6)])
+def test_the_full_size_recipes_build_networks_of_that_size(name, millions):
+    recipe = read_recipe(f"ashraf-{name}")
+    with torch.device("meta"):
+        network = NETWORKS[name](recipe)
+        assert network(torch.zeros(2, 3, 256, 256)).shape == (2, 1, 256, 256)
+    assert sum(p.numel() for p in network.parameters()) == pytest.approx(1e6 * millions, rel=0.02)
