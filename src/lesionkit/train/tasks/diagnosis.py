@@ -16,7 +16,6 @@ from lesionkit.diagnose.calibration import (
 )
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.diagnose.network import crop_box
-from lesionkit.errors import InputError
 from lesionkit.evaluate.logits import case_logits, fit_to_cases
 from lesionkit.evaluate.scores import auc, balanced_accuracy, calibration_error
 from lesionkit.models.card import Card
@@ -44,6 +43,10 @@ class DiagnosisTask(Task):
 
     def usable(self, case: Case) -> bool:
         return case.diagnosis is not None
+
+    def lacks(self, cases: Sequence[Case]) -> str:
+        melanoma, benign = map(any, _outcomes(cases))
+        return "melanoma" if not melanoma else "" if benign else "benign lesion"
 
     def prepare(self, case: Case) -> Sample:
         """The crop that inference would take, with some room round it. The mask marks that crop."""
@@ -111,8 +114,6 @@ class DiagnosisTask(Task):
         logits, truth = case_logits(cases, model), _labels(cases)
         population = f"{len(cases):,} {self.population}, {np.mean(truth == 0):.0%} of them melanomas"
         card = replace(model.card, classes=DIAGNOSES, population=population)
-        if not (truth == 0).any() or all(case.malignant for case in cases):
-            raise InputError("The validation photos need both melanomas and benign lesions. Raise hold_out.")
         card = fit_to_cases(card, cases, logits)
         if external:
             elsewhere = performance(card, case_logits(external, model), *_outcomes(external))
@@ -132,4 +133,4 @@ def _labels(cases: Sequence[Case]) -> np.ndarray:
 
 def _outcomes(cases: Sequence[Case]) -> tuple[list[bool], list[bool]]:
     """Which cases are melanomas, and which are benign."""
-    return [bool(case.melanoma) for case in cases], [case.malignant is False for case in cases]
+    return [bool(case.melanoma) for case in cases], [case.presumed_benign for case in cases]
