@@ -9,6 +9,7 @@ import pytest
 import torch
 from made_data import lesion
 
+from lesionkit.diagnose.suitability import KINDS
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model
 from lesionkit.train.export import export
@@ -16,6 +17,7 @@ from lesionkit.train.fine_tune import load_weights
 from lesionkit.train.loop import runner
 from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.networks.classifier import Classifier
+from lesionkit.train.networks.gate import Gate
 from lesionkit.train.networks.pyramid import Pyramid
 from lesionkit.train.networks.yolo import Yolo
 from lesionkit.train.recipe import Recipe, read_recipe
@@ -49,6 +51,7 @@ CONTRACTS = {
         (1, 64, 96),
     ),
     "classifier": ("diagnosis", lambda recipe: Classifier(recipe, 7), [LABELS], (7,)),
+    "gate": ("suitability", lambda recipe: Gate(recipe, len(KINDS)), [LABELS], (len(KINDS) + 1,)),
     "yolo": (
         "detection",
         lambda recipe: Yolo(replace(recipe, width=32), np.linspace((0.1, 0.1), (0.9, 0.9), 9), 2, 1),
@@ -96,8 +99,9 @@ def test_it_gives_its_shape_and_judges_each_picture_alone(name):
 def test_every_parameter_gets_a_gradient(name):
     network = built(name)
     loss_of(name, network).backward()
-    assert all(p.grad is not None and p.grad.isfinite().all() for p in network.parameters())
-    assert all(p.grad.any() for p in network.parameters() if p.ndim == 4)
+    learning = [p for p in network.parameters() if p.requires_grad]
+    assert all(p.grad is not None and p.grad.isfinite().all() for p in learning)
+    assert all(p.grad.any() for p in learning if p.ndim == 4)
 
 
 def test_it_learns_a_few_pictures(trained):
@@ -116,7 +120,7 @@ def test_its_export_computes_the_same(trained):
         np.testing.assert_allclose(model.run(picture), expected, rtol=0.01, atol=0.03)
 
 
-@pytest.mark.parametrize("trained", [name for name in CONTRACTS if name != "yolo"], indirect=True)
+@pytest.mark.parametrize("trained", [*NETWORKS, "classifier"], indirect=True)
 def test_fine_tuning_starts_from_what_the_export_computes(trained):
     name, network, _, model = trained
     again = built(name)

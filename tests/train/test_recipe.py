@@ -1,13 +1,16 @@
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
+from pathlib import Path
 
 import pytest
 
 from lesionkit.errors import InputError
 from lesionkit.models.model import WEIGHTS, bundled
 from lesionkit.train.ablation import variants
-from lesionkit.train.recipe import RECIPES, read_recipe, read_values, starting_model
-from lesionkit.train.run import make_task
+from lesionkit.train.augment.table import AUGMENTATIONS
+from lesionkit.train.losses import LOSSES
+from lesionkit.train.recipe import RECIPES, Recipe, read_recipe, read_values, starting_model
+from lesionkit.train.run import TASKS, make_task
 
 GOOD = 'name = "x"\ntask = "outline"\nnetwork = "pyramid"\nsize = [64, 64]\n'
 
@@ -77,3 +80,11 @@ def test_fine_tuning_inherits_the_network_but_not_what_describes_the_old_data():
     assert ("population" in recipe.settings, recipe.licence) == (False, "")
     with pytest.raises(InputError, match="a model for diagnosis, not for outline"):
         starting_model(read_recipe("outline", ["start_from=diagnosis"]))
+
+
+def test_the_docs_name_all_that_a_recipe_can_say():
+    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    kinds = Recipe, TASKS["outline"], TASKS["diagnosis"], TASKS["suitability"]
+    names = {entry.name for kind in kinds for entry in fields(kind) if entry.init} - {"recipe"}
+    names |= {*AUGMENTATIONS, *LOSSES, *(path.stem for path in RECIPES.glob("*.toml"))}
+    assert not [name for name in names if f"`{name}`" not in page and f"`[{name}]`" not in page]

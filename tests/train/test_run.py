@@ -155,6 +155,14 @@ def test_a_recipe_that_cannot_train_is_refused(changes, cause, small, outlined, 
         train(replace(small, **changes), [outlined], tmp_path)
 
 
+def test_diagnoses_without_a_melanoma_are_refused_before_training(tiny, tmp_path):
+    table = {"a.csv": "image,dx\n" + "".join(f"p{n},nv\n" for n in range(8))}
+    data = write_files(tmp_path / "data", [f"p{n}.jpg" for n in range(8)], texts=table)
+    with pytest.raises(InputError, match="has no melanoma"):
+        train(replace(tiny, task="diagnosis", hold_out=0.3), [data], tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
 def test_external_data_must_be_external(tiny, tmp_path):
     rows = "".join(f"p{n},{('mel', 'nv')[n % 2]}\n" for n in range(12))
     data = write_files(
@@ -185,9 +193,9 @@ def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_pa
     data = write_files(
         tmp_path / "data", [f"p{n}.jpg" for n in range(21)], texts={"labels.csv": "image,dx,split\n" + rows}
     )
-    model = train(
-        replace(tiny, task="diagnosis", backbone="test_efficientnet", steps=3), [data], tmp_path / "run"
-    )
+    recipe, told = replace(tiny, task="diagnosis", backbone="test_efficientnet", steps=3), []
+    model = train(recipe, [data], tmp_path / "run", tell=told.extend)
+    assert any(line.startswith("Do not rely") for line in told)
     assert model.card.classes == DIAGNOSES
     assert model.card.priors[0] == pytest.approx(1 / 3, abs=0.05)
     assert model.card.operating_point["familiar"]["sensitivity"] == 1

@@ -44,7 +44,8 @@ def gather(
     """
     cases: list[Case] = []
     tests: list[Case] = []
-    licences, notes = [], []
+    notes: list[str] = []
+    licences = []
 
     def keep(cases: list[Case], kept: Iterable[Case], why: str) -> list[Case]:
         left = {id(case): case for case in cases}

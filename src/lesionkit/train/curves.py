@@ -28,5 +28,5 @@ def write_curves(history: History, folder: Path) -> None:
         axes.axvline(kept, color="grey", linestyle=":", label="the weights kept")
         axes.set(title="training loss" if name == "loss" else f"validation {name}", xlabel="step")
         axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].legend(frameon=False)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower right", frameon=False)
     write_atomically(folder / FILES[1], png(figure))

@@ -30,7 +30,7 @@ def claim_folder(folder: Path, recipe: Recipe, cases: Sequence[Case], start: Mod
     }
     try:
         stored = json.loads((folder / RECORD).read_bytes())
-        changed = [name for name, value in stored["recipe"].items() if wanted["recipe"].get(name) != value]  # type: ignore[union-attr]
+        changed = [name for name, value in stored["recipe"].items() if wanted["recipe"].get(name) != value]
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         stored, changed = {}, []
     if stored.get("format", FORMAT) != FORMAT:

@@ -86,10 +86,10 @@ class Recipe:
             raise InputError("The recipe's hold_out must be a share from 0 to below 1.")
         if not all(0 <= chance <= 1 for chance in self.augment.values()):
             raise InputError("Each entry of the recipe's [augment] must be a chance from 0 to 1.")
-        if not re.fullmatch(r"\w[\w .+-]{0,99}", self.name):
+        if not re.fullmatch(r'[^\x00-\x1f/\\:*?"<>|]{1,100}', self.name) or self.name.startswith("."):
             raise InputError(
-                "The recipe's name becomes the model's file name, so it cannot be a path. "
-                "Use up to 100 letters, digits, spaces and . _ + -"
+                f"The recipe's name {self.name!r} becomes the model's file name, so it cannot be a path, "
+                'be empty or very long, or hold any of : * ? " < > |'
             )
 
 

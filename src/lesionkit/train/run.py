@@ -9,6 +9,7 @@ from rich.progress import Progress
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import read_dataset
 from lesionkit.errors import InputError
+from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
 from lesionkit.results.outputs import claim_outputs
@@ -78,6 +79,12 @@ def train(
         )
     learned = start.card.trained_on if start else frozenset()
     corpus = gather(data, recipe, task.usable, task.needs, task.lacks, learned)
+    melanomas = len({case.group for case in corpus.validation if case.melanoma})
+    if recipe.task == "diagnosis" and melanomas < FEWEST:
+        corpus.notes.append(
+            "Do not rely on this model's probabilities or on `suspicious`. They are fitted on the melanomas "
+            f"of the validation side, which should be from {FEWEST} patients and are from {melanomas}."
+        )
     outside = _external_cases(external, task, corpus, learned) if external else []
     with team.main_process_first():
         if team.is_main_process:

@@ -11,15 +11,14 @@ import numpy as np
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.errors import InputError
-from lesionkit.photo.geometry import Pixels
 from lesionkit.results.atomic import atomic_file
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """A picture and its mask, 0 to 255. The mask is black where a task has none."""
+    """An RGB picture and its mask, both as bytes. The mask is black where a task has none."""
 
-    pixels: Pixels
+    pixels: np.ndarray
     mask: np.ndarray
 
 

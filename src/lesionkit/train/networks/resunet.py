@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lesionkit.train.networks.unet import Head, entry, level_widths
+from lesionkit.train.networks.unet import Head, descend, entry, level_widths
 from lesionkit.train.recipe import Recipe
 
 
@@ -55,10 +55,7 @@ class ResUNet(nn.Module):
         self.head = Head(recipe)
 
     def forward(self, images: Tensor) -> Tensor:
-        features, skips = self.stem(images), []
-        for encoder in self.encoders:
-            skips.append(features)
-            features = encoder(features)
+        *skips, features = descend(self.stem(images), self.encoders)
         for decoder in self.decoders:
             features = decoder(joined(features, skips.pop()))
         return self.head(features)

@@ -4,7 +4,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lesionkit.train.networks.resunet import Residual, Stem, activated, joined
-from lesionkit.train.networks.unet import Head, convolution, level_widths
+from lesionkit.train.networks.unet import Head, convolution, descend, level_widths
 from lesionkit.train.recipe import Recipe
 
 _DILATIONS = (6, 12, 18)  # at full resolution, beside one convolution that has none
@@ -68,10 +68,7 @@ class ResUNetPlusPlus(nn.Module):
         self.head = nn.Sequential(ASPP(widths[0], recipe.stride), Head(recipe))
 
     def forward(self, images: Tensor) -> Tensor:
-        features, skips = self.stem(images), []
-        for encoder in self.encoders:
-            skips.append(features)
-            features = encoder(features)
+        *skips, features = descend(self.stem(images), self.encoders)
         features = self.bridge(features)
         for attention, decoder, skip in zip(self.attentions, self.decoders, reversed(skips), strict=True):
             features = decoder(joined(attention(features, skip), skip))

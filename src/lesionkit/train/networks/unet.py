@@ -31,6 +31,14 @@ def entry(recipe: Recipe) -> nn.Module:
     )
 
 
+def descend(features: Tensor, encoders: nn.ModuleList) -> list[Tensor]:
+    """The features of each level, from these to the coarsest."""
+    levels = [features]
+    for encoder in encoders:
+        levels.append(encoder(levels[-1]))
+    return levels
+
+
 class Head(nn.Conv2d):
     """One logit for each pixel of the input."""
 
@@ -60,10 +68,7 @@ class UNet(nn.Module):
         self.head = Head(recipe)
 
     def forward(self, images: Tensor) -> Tensor:
-        features, skips = self.stem(images), []
-        for encoder in self.encoders:
-            skips.append(features)
-            features = encoder(features)
+        *skips, features = descend(self.stem(images), self.encoders)
         for up, decoder in zip(self.ups, self.decoders, strict=True):
             features = decoder(torch.cat([up(features), skips.pop()], dim=1))
         return self.head(features)
