@@ -198,6 +198,6 @@ def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_pa
     assert any(line.startswith("Do not rely") for line in told)
     assert model.card.classes == DIAGNOSES
     assert model.card.priors[0] == pytest.approx(1 / 3, abs=0.05)
-    assert model.card.operating_point["familiar"]["sensitivity"] == 1
     diagnosis = Analyzer(classifier=model.path).analyze(sample[0]).diagnosis
     assert sum(diagnosis.probabilities.values()) == pytest.approx(1)
+    assert diagnosis.suspicious is None

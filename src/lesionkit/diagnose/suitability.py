@@ -34,12 +34,18 @@ def judge(photo: Photo) -> Kind:
 
 
 def kind_probabilities(pixels: Pixels, run: Run) -> np.ndarray:
-    """The probability of each of `KINDS`. Where the network is unsure, it sees the half turn too."""
+    """The probability of each of `KINDS`, then a second opinion on `NOT_SKIN`.
+
+    Where the network is unsure, it sees the half turn too.
+    """
+
+    def once(picture: Pixels) -> np.ndarray:
+        logits = run(picture[None])[0].astype(float)
+        return np.append(softmax(logits[:5]), 0.5 + 0.5 * np.tanh(logits[5:].sum() / 2))
+
     laid, _ = laid_out(pixels)
-    first = softmax(run(laid[None])[0].astype(float))
-    if first[0] > _SURE:
-        return first
-    return (first + softmax(run(flipped(laid, (0, 1))[None])[0].astype(float))) / 2
+    first = once(laid)
+    return first if first[0] > _SURE else (first + once(flipped(laid, (0, 1)))) / 2
 
 
 def dermoscopic_share(probabilities: np.ndarray) -> np.ndarray:
@@ -48,12 +54,11 @@ def dermoscopic_share(probabilities: np.ndarray) -> np.ndarray:
 
 
 def decide(probabilities: np.ndarray, operating_point: dict[str, float]) -> Kind:
-    _, camera, plain, poor, other = probabilities
+    _, camera, plain, poor, other, opinion = probabilities
+    skin = other <= operating_point["not_skin"] and opinion <= operating_point.get("second_opinion", 1)
     if plain > operating_point["plain_skin"]:
         return Kind.PLAIN_SKIN
-    if (
-        dermoscopic_share(probabilities) >= operating_point["dermoscopic"]
-        and other <= operating_point["not_skin"]
-    ):
+    if skin and dermoscopic_share(probabilities) >= operating_point["dermoscopic"]:
         return Kind.DERMOSCOPIC
-    return max((camera, 1, Kind.CAMERA), (poor, 2, Kind.TOO_POOR), (other, 3, Kind.NOT_SKIN))[2]
+    odds = {Kind.CAMERA: camera, Kind.TOO_POOR: poor, Kind.NOT_SKIN: other if skin else max(other, opinion)}
+    return max(odds, key=odds.__getitem__)

@@ -82,8 +82,8 @@ def train(
     melanomas = len({case.group for case in corpus.validation if case.melanoma})
     if recipe.task == "diagnosis" and melanomas < FEWEST:
         corpus.notes.append(
-            "Do not rely on this model's probabilities or on `suspicious`. They are fitted on the melanomas "
-            f"of the validation side, which should be from {FEWEST} patients and are from {melanomas}."
+            "Do not rely on this model's probabilities, and it will give no `suspicious`. Both need "
+            f"validation melanomas from {FEWEST} patients, and there are {melanomas}."
         )
     outside = _external_cases(external, task, corpus, learned) if external else []
     with team.main_process_first():

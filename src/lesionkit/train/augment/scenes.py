@@ -54,6 +54,49 @@ def page(size: Size, rng: Generator) -> Pixels:
     return np.asarray(cv2.resize(sheet, size, interpolation=cv2.INTER_AREA))
 
 
+def growth(size: Size, rng: Generator) -> Pixels:
+    """Veins, cells or fibres on a softly lit ground, as in a leaf, a stone, an eye, a slide or a pelt."""
+    hue = rng.choice([rng.uniform(0, 22), rng.uniform(0, 180)])
+    hsv = [[[hue, rng.uniform(60, 230), rng.uniform(120, 255)]]]
+    ground = cv2.cvtColor(np.array(hsv, np.uint8), cv2.COLOR_HSV2RGB)[0, 0]
+    light = rng.normal(1, rng.uniform(0.04, 0.2), (rng.integers(2, 7), rng.integers(2, 7), 1))
+    picture = cv2.resize((ground * light).clip(0, 255).astype(np.uint8), size, interpolation=cv2.INTER_CUBIC)
+    hub, form = rng.random(2) * size, rng.choice(["veins", "cells", "fibres"], p=[0.5, 0.25, 0.25])
+    shade = ground * rng.uniform(0.45, 0.95, 3)
+    for _ in range(rng.integers(0, 3)):
+        spot = cv2.circle(
+            np.zeros(size[::-1], np.uint8),
+            (rng.random(2) * size).astype(int).tolist(),
+            int(rng.integers(6, 30)),
+            (255,),
+            -1,
+        )
+        tone = (ground * rng.choice([0.5, 0.75, 1.4])).clip(0, 255).tolist()
+        picture = _laid_over(_flat(size, tone), picture, cv2.blur(spot, (int(rng.integers(2, 25)),) * 2))
+    if form == "cells":
+        radius = log_uniform(rng, 2, 18)
+        for centre in (rng.random((int(900 / radius), 2)) * size).astype(int).tolist():
+            tone = (shade * rng.uniform(0.7, 1.5)).tolist()
+            cv2.circle(
+                picture,
+                centre,
+                int(radius * rng.uniform(0.6, 1.3)),
+                tone,
+                int(rng.choice([-1, 1])),
+                cv2.LINE_AA,
+            )
+    else:
+        count, steps = (int(rng.integers(8, 45)), 30) if form == "veins" else (700, 4)
+        starts = np.tile(hub, (count, 1)) if form == "veins" else rng.random((count, 2)) * size
+        heading = rng.uniform(0, 2 * math.pi, (count, 1)) if form == "veins" else rng.uniform(0, math.pi)
+        angles = heading + np.cumsum(rng.normal(0, 0.17, (count, steps)), axis=1)
+        paths = starts[:, None] + 6 * np.cumsum(np.stack([np.cos(angles), np.sin(angles)], axis=2), axis=1)
+        for path in paths.astype(np.int32):
+            tone = (shade * rng.uniform(0.8, 1.2 if form == "veins" else 1.9)).tolist()
+            cv2.polylines(picture, [path], False, tone, 1 + int(rng.random() < 0.15), cv2.LINE_AA)
+    return np.asarray(cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.2)))
+
+
 def in_skin_colours(picture: Pixels, skin: Pixels, rng: Generator) -> Pixels:
     """`picture` with the colours of `skin`, brightness for brightness, so that colour gives nothing away."""
     palette = skin[::7, ::7].reshape(-1, 3)

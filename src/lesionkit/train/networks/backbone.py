@@ -1,5 +1,6 @@
 """Pretrained backbones, and the wrapper that lets a network take RGB bytes."""
 
+import logging
 from typing import Any
 
 import timm
@@ -16,6 +17,7 @@ def backbone(recipe: Recipe, **options: Any) -> Any:
     """The recipe's network from timm. Keep it in an attribute named `backbone`, for `backbone_rate`."""
     if not timm.is_model(recipe.backbone):
         raise InputError(f"The recipe's backbone {recipe.backbone!r} is not a model of timm.")
+    logging.getLogger("timm").setLevel(logging.ERROR)  # It warns of the head that a feature network drops.
     unsuited = f"The recipe's backbone {recipe.backbone!r} does not suit this network"
     try:
         model = timm.create_model(recipe.backbone, pretrained=recipe.pretrained, **options)

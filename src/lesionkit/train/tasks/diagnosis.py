@@ -16,6 +16,7 @@ from lesionkit.diagnose.calibration import (
 )
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.diagnose.network import crop_box
+from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.evaluate.logits import case_logits, fit_to_cases
 from lesionkit.evaluate.scores import auc, balanced_accuracy, calibration_error
 from lesionkit.models.card import Card
@@ -115,7 +116,10 @@ class DiagnosisTask(Task):
         population = f"{len(cases):,} {self.population}, {np.mean(truth == 0):.0%} of them melanomas"
         card = replace(model.card, classes=DIAGNOSES, population=population)
         card = fit_to_cases(card, cases, logits)
-        if external:
+        if len({case.group for case in cases if case.melanoma}) < FEWEST:
+            # A threshold set on a handful of melanomas would clear others with a stated sensitivity of 100%.
+            card = replace(card, operating_point={})
+        elif external:
             elsewhere = performance(card, case_logits(external, model), *_outcomes(external))
             card = replace(card, operating_point=card.operating_point | {"other_clinics": elsewhere})
         probabilities = calibrated(logits, card)

@@ -23,14 +23,14 @@ from lesionkit.train.augment import artefacts, scenes
 from lesionkit.train.augment.framing import frame, log_uniform, plain_skin, whole
 from lesionkit.train.augment.table import augment
 from lesionkit.train.corpus import FOLDER
-from lesionkit.train.networks.classifier import Classifier
+from lesionkit.train.networks.gate import Gate
 from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
 from lesionkit.train.tasks.outline import masked_sample
 
 _SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.22, Kind.NOT_SKIN: 0.28}  # of the examples, by their source
 _PLAIN_SKIN, _TOO_POOR = 0.4, 0.06  # of the dermoscopic examples, made into these where they can be
-_REFUSED = 0.01  # of the validation dermoscopy may be refused, and a fifth of that as other things
+_REFUSED = 0.008  # of the validation dermoscopy may be refused, and a fifth of that as other things
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class SuitabilityTask(Task):
             raise InputError(
                 f"The data has no {missing[0]} photos. The recipe's [settings] name their folders."
             )
-        return Classifier(self.recipe, len(KINDS))
+        return Gate(self.recipe, len(KINDS))
 
     def chances(self, cases: Sequence[Case]) -> np.ndarray:
         """Each kind has its share, and the data sets of one kind divide it equally."""
@@ -82,7 +82,7 @@ class SuitabilityTask(Task):
             pixels = (self._camera if kind is Kind.CAMERA else self._not_skin)(train, train[index], rng)
             sample = Sample(pixels, np.zeros(pixels.shape[:2], np.uint8))
         # A dark ring is the mark of a dermatoscope, but a microscope or a retina camera has one too.
-        if rng.random() < (0.04 if kind is Kind.CAMERA else 0.2):
+        if rng.random() < (0.04 if kind is Kind.CAMERA else 0.25):
             sample = artefacts.vignette(sample, rng)
         return augment(sample, self.recipe.augment, rng).pixels, np.array(KINDS.index(kind))
 
@@ -120,8 +120,10 @@ class SuitabilityTask(Task):
 
     def _not_skin(self, train: Store, sample: Sample, rng: Generator) -> Pixels:
         draw = rng.random()
-        if draw < 0.16:
-            return (scenes.static if draw < 0.09 else scenes.page)(self.recipe.size, rng)
+        if draw < 0.14:
+            return (scenes.static if draw < 0.08 else scenes.page)(self.recipe.size, rng)
+        if draw < 0.28:
+            return scenes.growth(self.recipe.size, rng)
         pixels = self._framed(sample, rng, (0.8, 4.0), 0.3).pixels
         if rng.random() < 0.4:
             pixels = np.ascontiguousarray(pixels[..., rng.permutation(3)])
@@ -132,7 +134,9 @@ class SuitabilityTask(Task):
         return pixels
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
-        return functional.cross_entropy(output, targets[0], label_smoothing=0.02)
+        not_skin = (targets[0] == KINDS.index(Kind.NOT_SKIN)).float()
+        opinion = functional.binary_cross_entropy_with_logits(output[:, -1], not_skin)
+        return functional.cross_entropy(output[:, :-1], targets[0], label_smoothing=0.02) + opinion
 
     def _probabilities(self, run: Run, validation: Store) -> dict[Kind, np.ndarray]:
         rows: dict[Kind, list[np.ndarray]] = {}
@@ -153,6 +157,7 @@ class SuitabilityTask(Task):
         point = {
             "dermoscopic": float(np.quantile(dermoscopic_share(dermoscopy), _REFUSED)),
             "not_skin": float(np.quantile(dermoscopy[:, 4], 1 - _REFUSED / 5)),
+            "second_opinion": float(np.quantile(dermoscopy[:, 5], 1 - _REFUSED / 5)),
             "plain_skin": float(max(0.5, np.quantile(dermoscopy[:, 2], 1 - _REFUSED / 5))),
         }
         scores = {

@@ -1,0 +1,44 @@
+import ast
+from pathlib import Path
+
+import lesionkit
+
+ROWS = [
+    ["errors"],
+    ["photo"],
+    ["models"],
+    ["clean", "segment", "measure"],
+    ["diagnose"],
+    ["analysis"],
+    ["results"],
+    ["datasets"],
+    ["batch"],
+    ["evaluate"],
+    ["train"],
+    ["web"],
+    ["cli"],
+]
+ROW_OF = {package: index for index, row in enumerate(ROWS) for package in row}
+SOURCE = Path(lesionkit.__file__).parent
+
+
+def imports():
+    """(file, its package, the parts of an imported name) for every import in the packages."""
+    for path in SOURCE.glob("*/**/*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                prefix = [node.module] if isinstance(node, ast.ImportFrom) else []
+                for alias in node.names:
+                    yield path, path.relative_to(SOURCE).parts[0], ".".join([*prefix, alias.name]).split(".")
+
+
+def test_a_package_imports_only_from_the_rows_above_its_own():
+    ours = [(path, own, name[1]) for path, own, name in imports() if name[0] == "lesionkit" and name[1:]]
+    assert len(ours) > 100
+    assert [
+        (path, used) for path, own, used in ours if used != own and ROW_OF.get(used, -1) >= ROW_OF[own]
+    ] == []
+
+
+def test_only_training_imports_torch():
+    assert {own for _, own, name in imports() if name[0] in ("torch", "timm", "accelerate")} == {"train"}
