@@ -1,6 +1,6 @@
 """An upright sRGB photo, and views of it at the size that a stage works at."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -50,6 +50,7 @@ class Photo:
         self._raster = raster
         self.size = raster.size
         self.scale = scale
+        self._last: tuple[tuple[Box, Size], View] | None = None
         self.field = raster.upright(
             Box(*(edge * raster.first_reduction for edge in find_field(raster.first)))
         )
@@ -69,7 +70,14 @@ class Photo:
         if not isinstance(size, tuple | list):
             zoom = size / max(box.width, box.height)
             size = max(1, round(box.width * zoom)), max(1, round(box.height * zoom))
-        pixels = np.array(self._raster.resample(box, (size[0], size[1]), self.field))
+        # Stages that follow each other often want the same view.
+        wanted, last = (box, (size[0], size[1])), self._last
+        if last is None or last[0] != wanted:
+            self._last = last = wanted, self._resampled(*wanted)
+        return replace(last[1], pixels=last[1].pixels.copy())
+
+    def _resampled(self, box: Box, size: Size) -> View:
+        pixels = np.asarray(self._raster.resample(box, size, self.field))
         if pixels.shape[2] == 3:
             return View(pixels, box)
         alpha = pixels[..., 3:] / np.float32(255)

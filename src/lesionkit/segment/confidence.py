@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from lesionkit.photo.geometry import Mask
-from lesionkit.segment.network import LesionMap
+from lesionkit.segment.network import LesionMap, sure_share
 
 
 def doubt_features(values: LesionMap, region: Mask) -> np.ndarray:
     """The Jaccard of `region` if the map's probabilities were true, and the share of the map that is sure."""
     expected = values[region].sum() / max(region.sum() + values[~region].sum(), 1)
-    return np.array([expected, np.count_nonzero(values > 0.9) / max(np.count_nonzero(values > 0.1), 1)])
+    return np.array([expected, sure_share(values)])
 
 
 def predict_jaccard(features: np.ndarray, weights: Any) -> np.ndarray:

@@ -14,7 +14,9 @@ LesionMap = NDArray[np.float32]  # height × width, each pixel's probability of 
 
 _STRIDE = 32
 _WIDEST = 3.0
-_AGREEING = 0.88  # the soft Jaccard between two passes from which more passes change little
+# On validation data, further passes change little above these.
+_SURE = 0.75  # one pass's `sure_share`
+_AGREEING = 0.88  # the soft Jaccard between two passes
 _FLIPS = ((), (0, 1), (0,), (1,))
 
 
@@ -33,12 +35,19 @@ def lesion_map(pixels: Pixels, run: Run, flips: int = 1) -> LesionMap:
 
 
 def steady_map(pixels: Pixels, run: Run) -> LesionMap:
-    """The mean over the picture and its half turn, and over both mirror images too where those disagree."""
+    """One pass where that is sure; else two, and four where those two disagree."""
     laid, restore = laid_out(pixels)
-    maps = _maps(laid, run, _FLIPS[:2])
-    if np.minimum(*maps).sum() < _AGREEING * np.maximum(*maps).sum():
-        maps += _maps(laid, run, _FLIPS[2:])
+    maps = _maps(laid, run, _FLIPS[:1])
+    if sure_share(maps[0]) < _SURE:
+        maps += _maps(laid, run, _FLIPS[1:2])
+        if np.minimum(*maps).sum() < _AGREEING * np.maximum(*maps).sum():
+            maps += _maps(laid, run, _FLIPS[2:])
     return restore(np.mean(maps, axis=0))
+
+
+def sure_share(values: LesionMap) -> float:
+    """The share of what may be lesion that surely is."""
+    return float((values > 0.9).sum() / max((values > 0.1).sum(), 1))
 
 
 def _maps(pixels: Pixels, run: Run, flips: Sequence[tuple[int, ...]]) -> list[LesionMap]:
@@ -52,18 +61,19 @@ def flipped(pixels: Pixels, axes: tuple[int, ...]) -> Pixels:
 
 
 def laid_out(pixels: Pixels) -> tuple[Pixels, Callable[[LesionMap], LesionMap]]:
-    """The picture in landscape with its pigment leaning one way, and the function that undoes this.
+    """The picture in landscape with its pigment towards the bottom right, and the function that undoes this.
 
-    Every turned or mirrored copy of a photo then reaches the network as one picture or as its half turn.
+    Every turned or mirrored copy of a photo then reaches the network as the same picture.
     """
     green = cv2.extractChannel(pixels, 1)
-    moments = cv2.moments(cv2.subtract(cv2.mean(green), green))
+    pigment = np.maximum(np.float32(green.mean()) - green, 0)
     height, width = green.shape
-    upright = height > width if height != width else moments["mu02"] > moments["mu20"]
-    mirror = (1,) if moments["mu11"] < 0 else ()
+    down, right = (pigment.sum(axis=1 - axis) @ np.linspace(-1, 1, green.shape[axis]) for axis in (0, 1))
+    upright = height > width if height != width else abs(down) > abs(right)
+    axes = tuple(axis for axis, lean in enumerate((down, right)) if lean < 0)
 
     def restore(values: LesionMap) -> LesionMap:
-        values = np.flip(values, mirror)
-        return np.ascontiguousarray(values.T if upright else values)
+        return np.ascontiguousarray(np.flip(values.T if upright else values, axes))
 
-    return flipped(np.asarray(cv2.transpose(pixels)) if upright else pixels, mirror), restore
+    laid = flipped(pixels, axes)
+    return np.asarray(cv2.transpose(laid)) if upright else laid, restore

@@ -27,4 +27,4 @@ def choose_region(mask: Mask, point: Points | None = None) -> tuple[Mask, Mask]:
         chosen = int(labels[rows[nearest], columns[nearest]])
     rivals = np.concatenate([[False], areas >= _RIVAL_SHARE * areas[chosen - 1]])
     rivals[chosen] = False
-    return labels == chosen, rivals[labels]
+    return labels == chosen, rivals[np.asarray(labels, np.int32)]

@@ -142,7 +142,7 @@ class SuitabilityTask(Task):
         rows: dict[Kind, list[np.ndarray]] = {}
         for case, sample in zip(validation.cases, validation, strict=True):
             size = working_size(whole(sample), self.recipe.size)
-            pixels = np.asarray(cv2.resize(sample.pixels, size, interpolation=cv2.INTER_AREA))
+            pixels = np.asarray(cv2.resize(sample.pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
             rows.setdefault(self._kind(case), []).append(kind_probabilities(pixels, run))
         return {kind: np.array(found) for kind, found in rows.items()}
 
