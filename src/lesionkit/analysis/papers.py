@@ -19,15 +19,18 @@ from lesionkit.photo.photo import Photo, View
 from lesionkit.segment.fuzzy import second_pass
 from lesionkit.segment.grabcut import grabcut
 from lesionkit.segment.kmeans import kmeans_lesion
-from lesionkit.segment.morphology import open_and_close
+from lesionkit.segment.morphology import open_and_close, widened
 from lesionkit.segment.separation import separation
 from lesionkit.segment.spanning_tree import first_pass, tree_weights
 from lesionkit.segment.yolo import choose_lesion, detect, oriented, predictions
 
 # Fitted on the ISIC 2017 validation split and held-out training images.
-CONTEXT = 0.3  # the skin that a crop shows on each side of the box, as a share of the box
-GRABCUT_PX, FUZZY_PX, KMEANS_PX = 128, 384, 128
+CONTEXT = 0.25  # the skin that a crop shows on each side of the box, as a share of the box
+GRABCUT_PX, FUZZY_PX, KMEANS_PX = 112, 320, 128
+GRABCUT_MARGIN = 0.08  # of the radius
+FUZZY_CLOSING_BLOCKS = 15
 
+_MISSED = Found(None, warnings=("not_detected",))
 _SWITCHES = ("hair_removal",)
 
 
@@ -54,8 +57,8 @@ def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal:
     if found.box is None:
         return found
     view = hairless(photo, GRABCUT_PX, found.box.grown(CONTEXT), hair_removal)
-    mask = grabcut(view.pixels, box_in(view, found.box))
-    return replace(found, outline=smooth_outline(open_and_close(mask), photo, view.box))
+    mask = open_and_close(grabcut(view.pixels, box_in(view, found.box)))
+    return _outlined(found, widened(mask, GRABCUT_MARGIN), photo, view)
 
 
 def fuzzy_outline(
@@ -69,7 +72,7 @@ def fuzzy_outline(
     blocks = first_pass(weights, box_in(view, found.box))
     if passes > 1:
         blocks = second_pass(weights, blocks)
-    return replace(found, outline=smooth_outline(open_and_close(blocks), photo, view.box))
+    return _outlined(found, open_and_close(blocks, 1, FUZZY_CLOSING_BLOCKS), photo, view)
 
 
 def kmeans_outline(photo: Photo, target: Target, hair_removal: bool = False) -> Found:
@@ -86,7 +89,7 @@ def yolo_box(photo: Photo, target: Target, detector: Model, hair_removal: bool =
     detections = detect(predictions(view.pixels, detector.run), view.box)
     lesion, rivals = choose_lesion(detections, view.box, target.point)
     if lesion is None:
-        return Found(None, warnings=("not_detected",))
+        return _MISSED
     return Found(None, round(lesion.objectness, 3), ("several_lesions",) if rivals else (), lesion.box)
 
 
@@ -107,3 +110,12 @@ def box_in(view: View, box: Box) -> Box:
 def smooth_outline(mask: Mask, photo: Photo, box: Box) -> Outline | None:
     """The outline of a small mask that covers `box` of the photo, without its pixels' corners."""
     return Outline.from_field(cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.8), 0.5, photo.size, box)
+
+
+def _outlined(boxed: Found, mask: Mask, photo: Photo, view: View) -> Found:
+    """The confidence becomes the detector's times the mask's separation, which ranks better than either."""
+    if (outline := smooth_outline(mask, photo, view.box)) is None:
+        return _MISSED
+    pixels = np.asarray(cv2.resize(view.pixels, mask.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
+    confidence = (boxed.confidence or 0) * separation(pixels, mask)
+    return replace(boxed, outline=outline, confidence=round(confidence, 3))

@@ -3,9 +3,13 @@
 import cv2
 import numpy as np
 
-from lesionkit.photo.geometry import Pixels
+CONTRAST_LIMIT = 1.5  # fitted on the ISIC 2017 validation split and held-out training images
 
 
-def equalise(pixels: Pixels) -> np.ndarray:
-    """The image in grey, with its levels spread so that each is about as common as any other."""
-    return cv2.equalizeHist(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+def equalise(grey: np.ndarray, limit: float = CONTRAST_LIMIT) -> np.ndarray:
+    """One channel of bytes, with its levels spread towards a flat histogram.
+
+    No level counts for more than `limit` times the mean one; 0 lifts the limit. Without it levels become
+    ranks, and a threshold halfway between two ranks keeps the same share of any image.
+    """
+    return cv2.createCLAHE(limit, (1, 1)).apply(np.ascontiguousarray(grey))

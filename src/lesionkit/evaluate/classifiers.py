@@ -197,13 +197,16 @@ def _margin(analyzer: Analyzer, photo: Photo, outline: Outline) -> float:
 
 def _fitted_row(name: str, classifier: Any, fitted: list[_Lesion], tested: list[_Lesion]) -> Row:
     known, unknown = (np.array([lesion.features[0] for lesion in part]) for part in (fitted, tested))
-    scale, melanoma = StandardScaler().fit(known).transform, [lesion.case.melanoma for lesion in fitted]
+    scale, melanoma = (
+        StandardScaler().fit(known).transform,
+        np.array([lesion.case.melanoma for lesion in fitted]),
+    )
     _, fit_s = _timed(classifier.fit, scale(known), melanoma)
     if isinstance(classifier, SVC):
         margins, seconds = _timed(classifier.decision_function, scale(unknown))
     else:
         shares, seconds = _timed(classifier.predict_proba, scale(unknown))
-        margins = shares[:, 1] - np.mean(melanoma)
+        margins = shares[:, 1] - melanoma.mean()
     seconds += sum(lesion.features[1] for lesion in tested)
     return _row(name, [lesion.case for lesion in tested], margins, fit_s, seconds / len(tested))
 

@@ -9,13 +9,15 @@ BEYOND_FRAME = 0.1
 NEAR_FRAME = 0.03
 
 
-def ellipse_radius(shape: tuple[int, ...], box: Box) -> np.ndarray:
+def ellipse_radius(shape: tuple[int, ...], box: Box, squareness: float = 2) -> np.ndarray:
     """For each pixel of an image: 0 at the box's centre, and 1 on the ellipse drawn in the box.
 
+    A `squareness` above 2 makes it a superellipse, which reaches further into the corners.
     Where the box reaches the image's edge the lesion probably goes on, and so does the ellipse.
     """
     height, width = shape[:2]
-    return np.hypot(_offsets(box.x0, box.x1, width), _offsets(box.y0, box.y1, height)[:, None])
+    x, y = _offsets(box.x0, box.x1, width), _offsets(box.y0, box.y1, height)[:, None]
+    return (np.abs(x) ** squareness + np.abs(y) ** squareness) ** (1 / squareness)
 
 
 def _offsets(start: float, end: float, length: int) -> np.ndarray:

@@ -8,7 +8,7 @@ from lesionkit.segment.ellipse import ellipse_radius
 
 # Radii of the ellipse in the box. Fitted on the ISIC 2017 validation split and held-out training images.
 SURE_LESION = 0.7
-SURE_SKIN = 1.25
+SURE_SKIN = 1.2
 ITERATIONS = 2
 
 

@@ -24,7 +24,9 @@ def kmeans_lesion(pixels: Pixels, point: Sequence[float] | None = None) -> tuple
     hardly differ.
     """
     height, width = pixels.shape[:2]
-    y, x = np.mgrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j].astype(np.float32)  # type: ignore[misc]
+    y, x = np.meshgrid(
+        *(np.linspace(-1, 1, side, dtype=np.float32) for side in (height, width)), indexing="ij"
+    )
     middle = (0, 0) if point is None else (2 * point[0] / width - 1, 2 * point[1] / height - 1)
     radius2 = (x - middle[0]) ** 2 + (y - middle[1]) ** 2
     contrast = _contrast_with_skin(pixels, x, y) * np.exp(-FADE_WITH_RADIUS * radius2)

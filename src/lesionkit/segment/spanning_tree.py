@@ -8,8 +8,7 @@ from lesionkit.photo.geometry import Box, Mask
 from lesionkit.segment.ellipse import ellipse_radius
 
 BLOCK_PX = 4
-# A radius of the ellipse in the box. Fitted on the ISIC 2017 validation split and held-out training images.
-REACH = 1.15
+SQUARENESS = 3  # of the box's rounded corners; fitted on the ISIC 2017 validation split and held-out images
 
 _EDGES = list(combinations(range(BLOCK_PX), 2))
 # Three edges span four vertices unless they form a triangle, which leaves one out. That makes 16 trees.
@@ -33,6 +32,6 @@ def tree_weights(grey: np.ndarray) -> np.ndarray:
 
 
 def first_pass(weights: np.ndarray, box: Box) -> Mask:
-    """The blocks at `box`, given in pixels, with W ≤ T, where T is the median W of the skin around it."""
-    near = ellipse_radius(weights.shape, Box(*(edge / BLOCK_PX for edge in box))) <= REACH
+    """The blocks in `box` (in pixels) less its corners with W ≤ T, the median W of the skin around them."""
+    near = ellipse_radius(weights.shape, Box(*(edge / BLOCK_PX for edge in box)), SQUARENESS) <= 1
     return near if near.all() else near & (weights <= np.median(weights[~near]))

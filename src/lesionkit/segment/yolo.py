@@ -12,7 +12,7 @@ from lesionkit.photo.geometry import Box, Pixels, Size
 # Fitted on the ISIC 2017 validation split and held-out training images.
 LEAST_OBJECTNESS = 0.05
 SAME_LESION_IOU = 0.45
-RIVAL_OBJECTNESS = 0.4
+RIVAL_OBJECTNESS = 0.25
 
 _FLIPS = ((), (0, 1), (0,), (1,))
 
