@@ -19,6 +19,7 @@ from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.networks.classifier import Classifier
 from lesionkit.train.networks.gate import Gate
 from lesionkit.train.networks.pyramid import Pyramid
+from lesionkit.train.networks.transformer import Transformer
 from lesionkit.train.networks.yolo import Yolo
 from lesionkit.train.recipe import Recipe, read_recipe
 from lesionkit.train.run import make_task
@@ -50,7 +51,13 @@ CONTRACTS = {
         [255 * MASKS[:, None]],
         (1, 64, 96),
     ),
-    "classifier": ("diagnosis", lambda recipe: Classifier(recipe, 7), [LABELS], (7,)),
+    "pooled": ("diagnosis", lambda recipe: Classifier(recipe, 7), [LABELS], (7,)),
+    "transformer": (
+        "diagnosis",
+        lambda recipe: Transformer(replace(recipe, backbone="test_vit", blocks=2), 7),
+        [LABELS],
+        (7,),
+    ),
     "gate": ("suitability", lambda recipe: Gate(recipe, len(KINDS)), [LABELS], (len(KINDS) + 1,)),
     "yolo": (
         "detection",
@@ -69,7 +76,9 @@ def built(name):
 def loss_of(name, network):
     task, _, targets, _ = CONTRACTS[name]
     output = network.train()(torch.from_numpy(PIXELS))
-    return make_task(replace(RECIPE, task=task, network=name)).loss(output, *map(torch.from_numpy, targets))
+    return make_task(replace(RECIPE, task=task, network=name, size=(64, 64))).loss(
+        output, *map(torch.from_numpy, targets)
+    )
 
 
 @pytest.fixture(scope="module", params=CONTRACTS)
@@ -120,7 +129,7 @@ def test_its_export_computes_the_same(trained):
         np.testing.assert_allclose(model.run(picture), expected, rtol=0.01, atol=0.03)
 
 
-@pytest.mark.parametrize("trained", [*NETWORKS, "classifier"], indirect=True)
+@pytest.mark.parametrize("trained", [*NETWORKS, "pooled", "transformer"], indirect=True)
 def test_fine_tuning_starts_from_what_the_export_computes(trained):
     name, network, _, model = trained
     again = built(name)
@@ -133,6 +142,17 @@ def test_fine_tuning_starts_from_what_the_export_computes(trained):
         np.testing.assert_allclose(
             runner(loaded)(PIXELS), runner(network.eval())(PIXELS), rtol=0.01, atol=0.05
         )
+
+
+@pytest.mark.parametrize("trained", ["transformer"], indirect=True)
+def test_a_quantised_export_is_smaller_computes_nearly_the_same_and_can_be_fine_tuned(trained, tmp_path):
+    name, network, _, exact = trained
+    export(network, replace(exact.card, recipe={"quantise": True}), tmp_path / "whole.onnx")
+    model, again, expected = Model(tmp_path / "whole.onnx"), built(name), runner(network.eval())(PIXELS)
+    assert model.path.stat().st_size < 0.9 * exact.path.stat().st_size
+    np.testing.assert_allclose(model.run(PIXELS[:1]), expected[:1], atol=0.3)
+    load_weights(again, model, PIXELS)
+    np.testing.assert_allclose(runner(again)(PIXELS), expected, atol=0.3)
 
 
 @pytest.mark.parametrize(("name", "millions"), [("unet", 31.0), ("resunet", 8.2), ("resunet++", 4.6)])

@@ -159,7 +159,7 @@ def test_diagnoses_without_a_melanoma_are_refused_before_training(tiny, tmp_path
     table = {"a.csv": "image,dx\n" + "".join(f"p{n},nv\n" for n in range(8))}
     data = write_files(tmp_path / "data", [f"p{n}.jpg" for n in range(8)], texts=table)
     with pytest.raises(InputError, match="has no melanoma"):
-        train(replace(tiny, task="diagnosis", hold_out=0.3), [data], tmp_path / "run")
+        train(replace(tiny, task="diagnosis", network="pooled", hold_out=0.3), [data], tmp_path / "run")
     assert not (tmp_path / "run").exists()
 
 
@@ -169,7 +169,12 @@ def test_external_data_must_be_external(tiny, tmp_path):
         tmp_path / "data", [f"p{n}.jpg" for n in range(12)], texts={"a.csv": "image,dx\n" + rows}
     )
     with pytest.raises(InputError, match="is not external"):
-        train(replace(tiny, task="diagnosis", hold_out=0.4), [data], tmp_path / "run", external=data)
+        train(
+            replace(tiny, task="diagnosis", network="pooled", hold_out=0.4),
+            [data],
+            tmp_path / "run",
+            external=data,
+        )
 
 
 def test_a_fine_tuned_model_starts_good_and_lists_what_its_start_has_seen(run, tmp_path):
@@ -193,7 +198,10 @@ def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_pa
     data = write_files(
         tmp_path / "data", [f"p{n}.jpg" for n in range(21)], texts={"labels.csv": "image,dx,split\n" + rows}
     )
-    recipe, told = replace(tiny, task="diagnosis", backbone="test_efficientnet", steps=3), []
+    recipe, told = (
+        replace(tiny, task="diagnosis", network="pooled", backbone="test_efficientnet", steps=3),
+        [],
+    )
     model = train(recipe, [data], tmp_path / "run", tell=told.extend)
     assert any(line.startswith("Do not rely") for line in told)
     assert model.card.classes == DIAGNOSES

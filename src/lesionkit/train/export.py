@@ -4,17 +4,15 @@ import logging
 import warnings
 from pathlib import Path
 
-import numpy as np
 import onnx
 import torch
-from onnx import helper, numpy_helper
 from torch import nn
 
 from lesionkit.models.card import Card
 from lesionkit.models.model import write_card
+from lesionkit.train.weights import halve, quantised, restore_names
 
 _ANY_SHAPE = ("outline", "suitability")  # these follow the photo's shape; the others see their own size
-_LARGE = 1024  # values in a tensor that is worth storing at half precision
 
 
 def export(network: nn.Module, card: Card, path: Path) -> None:
@@ -30,7 +28,10 @@ def export(network: nn.Module, card: Card, path: Path) -> None:
     assert program is not None
     model = program.model_proto
     _strip(model.graph)
-    _halve(model.graph)
+    restore_names(model.graph, {name: p.detach().cpu().numpy() for name, p in network.named_parameters()})
+    if card.recipe.get("quantise"):
+        model = quantised(model)
+    halve(model.graph)
     onnx.save(model, path)
     write_card(path, card, path)
 
@@ -40,18 +41,3 @@ def _strip(graph: onnx.GraphProto) -> None:
     del graph.value_info[:]
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
         del part.metadata_props[:]
-
-
-def _halve(graph: onnx.GraphProto) -> None:
-    """Store large weights as float16. ONNX Runtime widens them again as it loads the model."""
-    casts = []
-    for tensor in graph.initializer:
-        values = numpy_helper.to_array(tensor)
-        if values.dtype == np.float32 and values.size >= _LARGE and np.abs(values).max() < 6e4:
-            casts.append(
-                helper.make_node("Cast", [f"{tensor.name}.half"], [tensor.name], to=onnx.TensorProto.FLOAT)
-            )
-            tensor.CopyFrom(numpy_helper.from_array(values.astype(np.float16), f"{tensor.name}.half"))
-    nodes = [*casts, *graph.node]
-    del graph.node[:]
-    graph.node.extend(nodes)

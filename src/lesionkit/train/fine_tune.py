@@ -3,11 +3,11 @@
 import numpy as np
 import onnx
 import torch
-from onnx import numpy_helper
 from torch import Tensor, nn
 
 from lesionkit.errors import InputError
 from lesionkit.models.model import Model
+from lesionkit.train.weights import stored_weights
 
 
 @torch.no_grad()
@@ -19,10 +19,7 @@ def load_weights(network: nn.Module, model: Model, pictures: np.ndarray) -> None
     undo them. So the first steps of training, which normalise by the batch, start from the same function.
     """
     graph = onnx.load(model.path).graph
-    stored = {
-        t.name.removesuffix(".half"): torch.from_numpy(numpy_helper.to_array(t).copy())
-        for t in graph.initializer
-    }
+    stored = {name: torch.from_numpy(values.copy()) for name, values in stored_weights(graph).items()}
     biases = {
         node.input[1]: node.input[2] for node in graph.node if node.op_type == "Conv" and node.input[2:]
     }
@@ -62,5 +59,7 @@ def load_weights(network: nn.Module, model: Model, pictures: np.ndarray) -> None
     for hook in hooks:
         hook.remove()
     expected = model.run(pictures[:1])
-    if output.shape != expected.shape or not np.allclose(output, expected, rtol=0.02, atol=0.05):
+    # A quantised model also rounds what passes between its layers.
+    slack = 0.15 * float(np.ptp(expected)) if model.card.recipe.get("quantise") else 0.0
+    if output.shape != expected.shape or not np.allclose(output, expected, rtol=0.02, atol=0.05 + slack):
         raise mismatch

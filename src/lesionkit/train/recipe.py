@@ -23,6 +23,10 @@ _INHERITED = (
     "halvings",
     "stride",
     "fixed_depthwise",
+    "blocks",
+    "frozen_blocks",
+    "patch_dropout",
+    "quantise",
     "augment",
     "settings",
 )
@@ -47,6 +51,10 @@ class Recipe:
     halvings: int = 3
     stride: Literal[1, 2, 4] = 1
     fixed_depthwise: bool = False
+    blocks: int = 0
+    frozen_blocks: int = 0
+    patch_dropout: float = 0.0
+    quantise: bool = False
     steps: int = 1000
     batch_size: int = 16
     subdivisions: int = 1
@@ -69,21 +77,34 @@ class Recipe:
         for name in ("width", "steps", "batch_size", "subdivisions", "learning_rate", "validate_every"):
             if not getattr(self, name) > 0:
                 raise InputError(f"The recipe's {name} must be above zero.")
-        for name in ("restart_epochs", "patience", "backbone_rate", "weight_decay", "seed"):
+        for name in (
+            "restart_epochs",
+            "patience",
+            "backbone_rate",
+            "weight_decay",
+            "seed",
+            "blocks",
+            "frozen_blocks",
+        ):
             if not getattr(self, name) >= 0:
                 raise InputError(f"The recipe's {name} cannot be negative.")
-        if any(not 32 <= side <= _LARGEST_SIDE or side % 32 for side in self.size):
+        step = 1 if self.task == "diagnosis" else 32
+        if any(not 32 <= side <= _LARGEST_SIDE or side % step for side in self.size):
             raise InputError(
-                f"The recipe's size is a width and a height, each a multiple of 32 up to {_LARGEST_SIDE}."
+                f"The recipe's size is a width and a height from 32 to {_LARGEST_SIDE}. "
+                "Except for a diagnosis model, each is a multiple of 32."
             )
+        if self.task == "diagnosis" and self.size[0] != self.size[1]:
+            raise InputError("A diagnosis model sees a square crop, so its width and height must be equal.")
         if self.width < 2:
             raise InputError("The recipe's width must be 2 or more.")
         if not 0 < self.halvings <= math.log2(32 / self.stride):
             raise InputError("The recipe's stride, doubled for each of its halvings, must be from 2 to 32.")
         if self.batch_size % self.subdivisions:
             raise InputError("The recipe's subdivisions must divide its batch_size.")
-        if not 0 <= self.hold_out < 1:
-            raise InputError("The recipe's hold_out must be a share from 0 to below 1.")
+        for name in ("hold_out", "patch_dropout"):
+            if not 0 <= getattr(self, name) < 1:
+                raise InputError(f"The recipe's {name} must be a share from 0 to below 1.")
         if not all(0 <= chance <= 1 for chance in self.augment.values()):
             raise InputError("Each entry of the recipe's [augment] must be a chance from 0 to 1.")
         if not re.fullmatch(r'[^\x00-\x1f/\\:*?"<>|]{1,100}', self.name) or self.name.startswith("."):

@@ -21,7 +21,7 @@ def backbone(recipe: Recipe, **options: Any) -> Any:
     unsuited = f"The recipe's backbone {recipe.backbone!r} does not suit this network"
     try:
         model = timm.create_model(recipe.backbone, pretrained=recipe.pretrained, **options)
-    except (RuntimeError, AssertionError, IndexError) as error:
+    except (RuntimeError, AssertionError, IndexError, TypeError) as error:
         raise InputError(f"{unsuited}: {error}") from error
     except OSError as error:
         raise InputError(

@@ -1,7 +1,7 @@
 """Training a network to tell the seven diagnoses apart."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,8 +28,12 @@ from lesionkit.train.augment.framing import frame, lesion_box, whole
 from lesionkit.train.augment.table import augment
 from lesionkit.train.corpus import FOLDER
 from lesionkit.train.networks.classifier import Classifier
+from lesionkit.train.networks.transformer import Transformer
+from lesionkit.train.recipe import Recipe, choose
 from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
+
+NETWORKS: dict[str, Callable[[Recipe, int], nn.Module]] = {"pooled": Classifier, "transformer": Transformer}
 
 _SPARE = 0.12  # of the crop's side, stored on each side of it for turns and shifts
 
@@ -41,6 +45,9 @@ class DiagnosisTask(Task):
     """A column that names each photo's clinic. Each data set counts as a source anyway."""
 
     needs = "one of the seven diagnoses"
+
+    def __post_init__(self) -> None:
+        choose(NETWORKS, self.recipe.network, "network")
 
     def usable(self, case: Case) -> bool:
         return case.diagnosis is not None
@@ -66,7 +73,7 @@ class DiagnosisTask(Task):
         return Sample(view.pixels, mask)
 
     def network(self, train: Store) -> nn.Module:
-        return Classifier(self.recipe, len(DIAGNOSES))
+        return NETWORKS[self.recipe.network](self.recipe, len(DIAGNOSES))
 
     def chances(self, cases: Sequence[Case]) -> np.ndarray:
         """Classes by the square root of their size, and melanoma equally often within every source.
