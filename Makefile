@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint benchmark
 
 install: .venv/.dev
 
@@ -19,6 +19,15 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+benchmark: .venv/.dev .venv-peers/.ready
+	$(BIN)/python benchmarks/speed.py "$$SMALL" "$$FULL_SIZE" --peers .venv-peers/bin/python
+
+# Ultralytics is under the AGPL, so the peers live apart from lesionkit.
+.venv-peers/.ready:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install --quiet segmentation-models-pytorch ultralytics opencv-python-headless
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

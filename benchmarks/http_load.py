@@ -22,34 +22,26 @@ from pathlib import Path
 from statistics import quantiles
 
 import psutil
+from timing import folder_of
 
 from lesionkit.photo.find import find_photos
 
-COMMAND = [sys.executable, "-c", "from lesionkit.cli.main import main; main()"]
+COMMAND = [sys.executable, "-m", "lesionkit"]
 DISTINCT_PHOTOS = 200
 LEAST_RATE_SHARE, MOST_GROWTH = 0.8, 0.1
 
 
-@contextmanager
-def folder_of(photos: list[Path]) -> Iterator[Path]:
-    """Links to the photos, named so that they sort in this order."""
-    with tempfile.TemporaryDirectory() as name:
-        for index, photo in enumerate(photos):
-            Path(name, f"{index:06}{photo.suffix}").symlink_to(photo.resolve())
-        yield Path(name)
-
-
 def command_answers(photos: list[Path]) -> list[dict]:
-    with folder_of(photos) as folder:
+    with folder_of(photos, len(photos)) as folder:
         printed = subprocess.run([*COMMAND, "analyze", folder, "--json"], capture_output=True, check=True)
     return [json.loads(line) | {"image": None} for line in printed.stdout.splitlines()]
 
 
-def batch_rate(photos: list[Path]) -> float:
-    with folder_of(photos) as folder, tempfile.TemporaryDirectory() as output:
+def batch_rate(photos: list[Path], count: int) -> float:
+    with folder_of(photos, count) as folder, tempfile.TemporaryDirectory() as output:
         start = time.perf_counter()
         subprocess.run([*COMMAND, "analyze", folder, "-o", output], capture_output=True, check=True)
-        return len(photos) / (time.perf_counter() - start)
+        return count / (time.perf_counter() - start)
 
 
 @contextmanager
@@ -106,7 +98,7 @@ def main() -> None:
     photos = find_photos(arguments.photos).photos[: min(DISTINCT_PHOTOS, requests)]
 
     figures = load(photos, command_answers(photos), requests, arguments.clients)
-    figures["batch_photos_per_s"] = batch_rate([photos[index % len(photos)] for index in range(requests)])
+    figures["batch_photos_per_s"] = batch_rate(photos, requests)
     share = figures["share_of_batch_rate"] = figures["requests_per_s"] / figures["batch_photos_per_s"]
     print(json.dumps({name: round(value, 2) for name, value in figures.items()}, indent=2))
     grew = figures["late_memory_mb"] > (1 + MOST_GROWTH) * figures["early_memory_mb"]
