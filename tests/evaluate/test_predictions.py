@@ -84,6 +84,17 @@ def test_figures_by_a_column(tmp_path):
         scored(tmp_path, "p.csv", by=["sex"])
 
 
+def test_figures_by_the_size_of_the_true_mask(tmp_path):
+    four_cases(tmp_path, "")
+    for name, rows in zip("abcd", (3, 20, 20, 60), strict=True):
+        truth = np.broadcast_to(np.arange(90)[:, None] < rows, (90, 120))
+        save(tmp_path / f"data/{name}_mask.png", truth)
+        save(tmp_path / f"masks/{name}.png", truth & (name != "d"))
+    parts = scored(tmp_path, "masks", by=["lesion_size"])["by"]["lesion_size"]
+    found = {size: (part["images"], part["jaccard"]) for size, part in parts.items()}
+    assert found == {"small": (1, 1), "medium": (2, 1), "large": (1, 0)}
+
+
 @pytest.mark.parametrize(
     ("table", "cause"),
     [

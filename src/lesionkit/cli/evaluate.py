@@ -38,7 +38,8 @@ def evaluate(
         Path | None, Option("-o", "--output", metavar="DIR", help="For a row an image, and the plots.")
     ] = None,
     by: Annotated[
-        list[str] | None, Option(metavar="COLUMN", help="Also give figures for each value of a column.")
+        list[str] | None,
+        Option(metavar="COLUMN", help="Also give figures for each value of a column, or by lesion_size."),
     ] = None,
     only: Annotated[Literal["outlines", "diagnoses"] | None, Option(help="Score only these.")] = None,
     skip_trained: Annotated[

@@ -41,7 +41,7 @@ def kind_probabilities(pixels: Pixels, run: Run) -> np.ndarray:
 
     def once(picture: Pixels) -> np.ndarray:
         logits = run(picture[None])[0].astype(float)
-        return np.append(softmax(logits[:5]), 0.5 + 0.5 * np.tanh(logits[5:].sum() / 2))
+        return np.append(softmax(logits[:5]), 0.5 + 0.5 * np.tanh(logits[5] / 2))
 
     laid, _ = laid_out(pixels)
     first = once(laid)
@@ -55,7 +55,7 @@ def dermoscopic_share(probabilities: np.ndarray) -> np.ndarray:
 
 def decide(probabilities: np.ndarray, operating_point: dict[str, float]) -> Kind:
     _, camera, plain, poor, other, opinion = probabilities
-    skin = other <= operating_point["not_skin"] and opinion <= operating_point.get("second_opinion", 1)
+    skin = other <= operating_point["not_skin"] and opinion <= operating_point["second_opinion"]
     if plain > operating_point["plain_skin"]:
         return Kind.PLAIN_SKIN
     if skin and dermoscopic_share(probabilities) >= operating_point["dermoscopic"]:

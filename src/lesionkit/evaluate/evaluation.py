@@ -20,6 +20,7 @@ from lesionkit.evaluate.selection import choose_split, listed_on_cards, value_in
 
 FORMAT = 1
 MAX_VALUES = 50
+SIZE = "lesion_size"
 
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 """Passes on a stream of items of known length, and shows how far it has come."""
@@ -89,8 +90,11 @@ def evaluate(
     if isinstance(subject, Analyzer):
         cases = _unseen(cases, subject, outlines, diagnoses, skip_trained, notes)
     diagnoses = diagnoses and any(case.labelled for case in cases)
+    # A table's own column of that name comes first.
+    by_size = {SIZE} if not any(value_in(case, SIZE) for case in cases) else set()
     for column in by:
-        _check_column(cases, column)
+        if column not in by_size:
+            _check_column(cases, column)
 
     outcomes = list(progress(map_in_order(partial(work, outlines, diagnoses), cases), len(cases)))
     notes += listed([f"{one.case.id} ({one.message})" for one in outcomes if one.status == "error"], "Errors")
@@ -99,7 +103,7 @@ def evaluate(
     for column in by:
         sharing = defaultdict(list)
         for one in outcomes:
-            sharing[value_in(one.case, column)].append(one)
+            sharing[one.lesion_size if column in by_size else value_in(one.case, column)].append(one)
         parts[column] = {v: summarise(some, diagnoses, by_diagnosis) for v, some in sorted(sharing.items())}
     summary = summarise(outcomes, diagnoses, by_diagnosis)
     if "balanced_accuracy" in summary.figures:

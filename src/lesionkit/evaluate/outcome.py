@@ -33,6 +33,7 @@ class Outcome:
 
     `named` is the likeliest of the seven diagnoses and `called_melanoma` the likelier of melanoma or not,
     both with the classes taken as equally common. `sketches` are the true and the predicted mask, small.
+    `lesion_share` is the share of the photo under the true mask, or else within the method's outline.
     """
 
     case: Case
@@ -40,6 +41,7 @@ class Outcome:
     message: str = ""
     overlap: Overlap | None = None
     size: Size | None = None
+    lesion_share: float | None = None
     box_iou: float | None = None
     sketches: tuple[bytes, bytes] | None = None
     outline_confidence: float | None = None
@@ -66,6 +68,7 @@ class Outcome:
             self,
             overlap=overlap(truth, predicted),
             size=(truth.shape[1], truth.shape[0]),
+            lesion_share=np.count_nonzero(truth) / truth.size,
             box_iou=None if box is None else _box_iou(box, truth),
             sketches=(_sketch(truth), _sketch(predicted)),
         )
@@ -84,6 +87,12 @@ class Outcome:
             suspicious=diagnosis.suspicious,
         )
 
+    @property
+    def lesion_size(self) -> str:
+        """Empty where there is neither a true mask nor an outline."""
+        share = self.lesion_share
+        return "" if share is None else "small" if share < 0.05 else "medium" if share < 0.3 else "large"
+
     def to_row(self) -> dict[str, Any]:
         case = self.case
         return {
@@ -93,6 +102,7 @@ class Outcome:
             "group": case.group,
             **{name: self.overlap and getattr(self.overlap, name) for name in OVERLAP_SCORES},
             "box_iou": self.box_iou,
+            "lesion_size": self.lesion_size,
             "outline_confidence": self.outline_confidence,
             "true_diagnosis": case.diagnosis,
             "true_melanoma": case.melanoma,
@@ -120,6 +130,8 @@ def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, case: Case) 
     diagnose = diagnoses and case.labelled
     result = analyzer.analyze(case.image) if diagnose else analyzer.segment(case.image)
     outcome = Outcome(case, result.status, result.message, outline_confidence=result.outline_confidence)
+    if outline := result.outline:
+        outcome = replace(outcome, lesion_share=outline.area_px / (outline.size[0] * outline.size[1]))
     if outlines and case.mask:
         outcome = outcome.with_outline(result.mask, result.size, result.box)
     return outcome.with_diagnosis(result.diagnosis, analyzer.diagnosis_card) if result.diagnosis else outcome
