@@ -30,7 +30,7 @@ from lesionkit.train.tasks.outline import masked_sample
 
 _SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.22, Kind.NOT_SKIN: 0.28}  # of the examples, by their source
 _PLAIN_SKIN, _TOO_POOR = 0.4, 0.06  # of the dermoscopic examples, made into these where they can be
-_REFUSED = 0.008  # of the validation dermoscopy may be refused, and a fifth of that as other things
+_REFUSED = 0.011  # of the validation dermoscopy may be refused, and a fifth of that as other things
 
 
 @dataclass(frozen=True)
