@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from made_data import lesion, write_files
+from plain_method import dermoscopic
 from torchvision.ops import box_convert, generalized_box_iou
 
 from lesionkit.analysis.analyzer import Analyzer
@@ -98,5 +99,5 @@ def test_a_trained_detector_serves_a_method(tiny, tmp_path):
     assert model.card.scores["box_iou"] > 0.5
     assert model.card.priors == pytest.approx((0.5, 0.5), abs=0.05)
     pixels, mask = lesion(99)
-    result = Analyzer(yolo_fuzzy(model)).segment(pixels)
+    result = Analyzer(yolo_fuzzy(model), judge=dermoscopic).segment(pixels)
     assert result.box.iou(lesion_box(mask * np.uint8(255))) > 0.5

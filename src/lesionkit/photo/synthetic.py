@@ -21,9 +21,9 @@ def synthetic_sample(seed: int = 0, *, hair: int = 5, caption: bool = True) -> t
     y, x = np.mgrid[:height, :width].astype(np.float32)
     x, y = x - 0.5 * width, y - 0.48 * height
     depth = 1 - np.hypot((x + 0.25 * y) / 200, y / 155) + 0.07 * _clouds(rng, 110) + 0.025 * _clouds(rng, 24)
-    lesion = np.clip(depth / 0.2 + 0.3, 0, 1)
+    lesion = np.clip(depth / 0.35 + 0.35, 0, 1)
     blotch = np.exp(-((x + 45) ** 2 + (y - 15) ** 2) / 90**2)
-    pigment = 0.3 + 0.5 * _network(rng) + 0.7 * blotch + 0.14 * _clouds(rng, 40) + 0.1 * _clouds(rng, 12)
+    pigment = 0.4 + 0.3 * _network(rng) + 0.7 * blotch + 0.14 * _clouds(rng, 40) + 0.1 * _clouds(rng, 12)
     globules = cv2.GaussianBlur((rng.random((height, width)) < 0.0009).astype(np.float32), (0, 0), 3) * 36
     melanin = lesion * (pigment + globules * (depth > 0.2)) + 0.008 * _clouds(rng, 14)
     blood = 0.15 * _clouds(rng, 70) + 0.15 * _clouds(rng, 12) + np.clip(depth + 0.3, 0, 0.5)
