@@ -70,7 +70,7 @@ def main(folder, count):
             widths[kind].append(
                 widening(found.before.measurements, found.after.measurements, found.relative_scale)
             )
-    columns = ["pairs", True, False, None, "different_lesion", "no_scale", "cut_off"]
+    columns = ["pairs", True, False, None, "different_lesion", "no_scale", "cut_off", "uncertain_outline"]
     print(f"With a margin of {MARGIN:.0%}:\n| |", " | ".join(map(str, columns)), "|")
     for kind, counts in answers.items():
         print(f"| {kind} |", " | ".join(str(counts[column]) for column in columns), "|")

@@ -27,7 +27,7 @@ from timing import folder_of
 from lesionkit.photo.find import find_photos
 
 COMMAND = [sys.executable, "-m", "lesionkit"]
-DISTINCT_PHOTOS = 200
+DISTINCT_PHOTOS, BATCH_PHOTOS = 200, 1000
 LEAST_RATE_SHARE, MOST_GROWTH = 0.8, 0.1
 
 
@@ -98,7 +98,7 @@ def main() -> None:
     photos = find_photos(arguments.photos).photos[: min(DISTINCT_PHOTOS, requests)]
 
     figures = load(photos, command_answers(photos), requests, arguments.clients)
-    figures["batch_photos_per_s"] = batch_rate(photos, requests)
+    figures["batch_photos_per_s"] = batch_rate(photos, min(requests, BATCH_PHOTOS))
     share = figures["share_of_batch_rate"] = figures["requests_per_s"] / figures["batch_photos_per_s"]
     print(json.dumps({name: round(value, 2) for name, value in figures.items()}, indent=2))
     grew = figures["late_memory_mb"] > (1 + MOST_GROWTH) * figures["early_memory_mb"]

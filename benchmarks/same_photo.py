@@ -49,7 +49,8 @@ FORMS: dict[str, Form] = {
     "WebP": (lambda image: saved(image, "WEBP", quality=90), same),
     "HEIC": (lambda image: saved(image, "HEIF", quality=80), same),
     "CMYK JPEG": (lambda image: saved(image.convert("CMYK"), "JPEG", quality=95), same),
-    "palette PNG": (lambda image: saved(image.quantize(), "PNG"), same),
+    "palette PNG, dithered": (lambda image: saved(image.quantize(palette=image.quantize()), "PNG"), same),
+    "palette PNG, not dithered": (lambda image: saved(image.quantize(), "PNG"), same),
     "16-bit PNG": (sixteen_bit, same),
     "enlarged 5 times": (
         lambda image: saved(ImageOps.scale(image, 5), "JPEG", quality=92),

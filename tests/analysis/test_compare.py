@@ -68,6 +68,14 @@ def test_another_camera_position_is_not_growth(degrees, zoom, gains):
     assert moved(np.array([200.5, 160.5]), found.transform) == pytest.approx((209.5, 154.5), abs=1)
 
 
+def test_an_uncertain_outline_shows_growth_but_never_excludes_it():
+    unsure = plain_analyzer(outline=lambda *given: Found(darker_than_skin(*given).outline, 0.4))
+    before = lesion(OVAL)
+    same, wider = (compare(before, after, analyzer=unsure) for after in (before, grown(before, OVAL, 1.3)))
+    assert (same.grew, wider.grew) == (None, True)
+    assert same.warnings == wider.warnings == ("uncertain_outline",)
+
+
 @pytest.mark.parametrize(("degrees", "zoom"), [(0, 1), (40, 1.25), (130, 1 / 1.3)])
 def test_a_wider_lesion_on_the_same_skin_is_growth(degrees, zoom):
     before = lesion(OVAL)

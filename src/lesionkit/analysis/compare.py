@@ -22,6 +22,7 @@ FORMAT = 1
 # HAM10000's training split, the most alike reached 0.93.
 SAME_LIKENESS = 0.96
 SCALES_AGREE = 0.05  # skin stretches by a few percent under a dermatoscope
+LEAST_CONFIDENCE = 0.65  # the Jaccard below which an outline counts as failed
 
 DIFFERENCE_LEGEND = pictures.DIFFERENCE_LEGEND
 COMPARE_WARNINGS = {
@@ -30,6 +31,7 @@ COMPARE_WARNINGS = {
     "growth. Give each photo's scale.",
     "scales_disagree": "The surrounding skin shows another magnification than the scales say. Check them.",
     "cut_off": "A photo does not show the whole lesion, so the changes describe only the visible parts.",
+    "uncertain_outline": "An outline is uncertain, and the changes may be its error. Check and correct it.",
 }
 
 
@@ -162,6 +164,10 @@ def _compared(
     contradicted = by_skin and grew != judge_growth(first.measurements, second.measurements, by_skin)[0]
     if disagree and contradicted and (not grew or by_scales == 1):
         grew, message = None, "Growth cannot be judged: the scales and the skin give different answers."
+    confidences = (result.outline_confidence for result in (first, second))
+    uncertain = any(value is not None and value < LEAST_CONFIDENCE for value in confidences)
+    if uncertain and grew is False:
+        grew, message = None, "Growth cannot be excluded: an outline is too uncertain."
     if not same:
         grew, message = None, "Growth cannot be judged: the photos do not seem to show the same lesion."
 
@@ -170,6 +176,7 @@ def _compared(
         "no_scale": same and not zoom,
         "scales_disagree": disagree,
         "cut_off": first.measurements.cut_off or second.measurements.cut_off,
+        "uncertain_outline": uncertain,
     }
     shape = shape_change(first.outline, second.outline, turn)
     return Comparison(

@@ -3,7 +3,7 @@
 from lesionkit.measure.measurements import Measurements
 
 # Outlines of an unchanged lesion differ by less than this share of its width when it is turned, shifted,
-# zoomed and relit, or photographed twice. Measured with the default method by benchmarks/compare.py.
+# zoomed and relit. Measured with the default method by benchmarks/compare.py.
 MARGIN = 0.10
 
 

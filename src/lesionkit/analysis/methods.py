@@ -15,6 +15,13 @@ class Entry:
     build: Callable[[], Method]
 
 
+def _ashraf(name: str, network: str) -> Entry:
+    return Entry(
+        f"Ashraf et al. 2022: inpainted hair, a {network}, four flips, a CRF. Diagnoses as the default does.",
+        lambda: network_method(name, bundled(name)).switched(tta=True, crf=True),
+    )
+
+
 METHODS: dict[str, Entry] = {
     "default": Entry(
         "Our outline network and our diagnosis network. The most accurate.",
@@ -28,6 +35,9 @@ METHODS: dict[str, Entry] = {
         "Banerjee et al. 2020: a YOLOv3 box and class score, spanning-tree and fuzzy thresholds.",
         lambda: yolo_fuzzy(bundled("yolo")),
     ),
+    "unet": _ashraf("unet", "UNet"),
+    "resunet": _ashraf("resunet", "ResUNet"),
+    "resunet++": _ashraf("resunet++", "ResUNet++"),
     "kmeans-svm": Entry(
         "Rajesh Kumar and Vignesh Babu: a median filter, k-means, texture features and an SVM.",
         lambda: kmeans_svm(bundled("svm")),
