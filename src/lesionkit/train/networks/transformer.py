@@ -1,7 +1,7 @@
 """A vision transformer with one logit for each class, cut down so that a CPU can train it."""
 
 import torch
-from timm.models.vision_transformer import VisionTransformer
+from timm.models.vision_transformer import Attention, VisionTransformer
 from torch import Tensor, nn
 
 from lesionkit.errors import InputError
@@ -26,10 +26,10 @@ class Transformer(nn.Module):
             model.requires_grad_(False)
             model.blocks[recipe.frozen_blocks :].requires_grad_(True)
             model.norm.requires_grad_(True)
-        for block in model.blocks:
-            block.attn.fused_attn = (
-                False  # On a CPU, the fused kernel makes a training step a quarter longer.
-            )
+        for module in model.modules():
+            if isinstance(module, Attention):
+                # On a CPU, the fused kernel makes a training step a quarter longer.
+                module.fused_attn = False  # type: ignore[misc]
         self.head = nn.Linear(2 * model.embed_dim, classes)
         # A large random head would undo the pretrained features in the first steps.
         nn.init.normal_(self.head.weight, std=0.001)
