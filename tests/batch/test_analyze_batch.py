@@ -37,6 +37,15 @@ def run(inputs, out, analyzer=None, **options):
     return analyze_batch(inputs, out, analyzer or plain_analyzer(), options=Options(**options))
 
 
+@pytest.mark.parametrize("count", [1, 51])
+def test_the_report_shows_its_pictures_when_the_paths_are_relative(count, tmp_path, monkeypatch):
+    make(tmp_path / "in", {f"{number}.png": photo_of(20) for number in range(count)})
+    monkeypatch.chdir(tmp_path)
+    run("in", "out")
+    wanted = "<image " if count == 1 else '"figures/0.svg"'
+    assert wanted in Path("out/report.html").read_text(encoding="utf-8")
+
+
 def test_one_row_and_one_mask_for_each_photo_whatever_its_name(tmp_path, out):
     names = ["a/IMG_1.jpg", "b/IMG_1.jpg", "x.jpg", "x.png", "x.jpg.png", "é ü/痣 1.jpg", "n" * 250 + ".jpg"]
     if os.name != "nt":

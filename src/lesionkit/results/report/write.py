@@ -82,7 +82,7 @@ def write_report(
             key=lambda entry: (entry.result.outline_confidence is None, entry.result.outline_confidence)
         )
         inline = [
-            _Shown(number, entry.name, entry.result, entry.review, svg=_figure_text(folder, entry))
+            _Shown(number, entry.name, entry.result, entry.review, svg=_figure_text(entry))
             for number, entry in enumerate(first)
         ]
         rows = _counted((_row(photo, "") for photo in inline), counts)
@@ -126,13 +126,12 @@ def _sheet_name(index: int) -> str:
     return f"{_SHEETS}/{index + 1}.html"
 
 
-def _figure_text(folder: Path, entry: Entry) -> str:
-    path = entry.figure and folder / entry.figure
-    return path.read_text("utf-8") if path and path.is_file() else ""
+def _figure_text(entry: Entry) -> str:
+    return entry.figure.read_text("utf-8") if entry.figure and entry.figure.is_file() else ""
 
 
 def _figure_link(folder: Path, entry: Entry) -> str:
-    return quote(os.fsencode((folder / entry.figure).relative_to(folder).as_posix())) if entry.figure else ""
+    return quote(os.fsencode(entry.figure.relative_to(folder).as_posix())) if entry.figure else ""
 
 
 def _row(photo: _Shown, page: str) -> _Row:
