@@ -61,6 +61,6 @@ def decide(probabilities: np.ndarray, operating_point: dict[str, float]) -> Kind
     if skin and dermoscopic_share(probabilities) >= operating_point["dermoscopic"]:
         return Kind.DERMOSCOPIC
     # A mere doubt of the second opinion withholds the probability, but leaves the photo its outline.
-    doubt = opinion if not skin and opinion > 0.5 else 0.0
+    doubt = opinion if opinion > 0.5 else 0.0
     odds = {Kind.CAMERA: camera, Kind.TOO_POOR: poor, Kind.NOT_SKIN: max(other, doubt)}
     return max(odds, key=odds.__getitem__)
