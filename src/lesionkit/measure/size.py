@@ -7,7 +7,8 @@ from lesionkit.photo.geometry import Points
 
 BORDER_POINTS = 256
 # As a share of the diameter. It removes a mask's pixel staircase, which would lengthen the perimeter.
-BORDER_SMOOTHING = 0.018
+# With less, the compactness of a lesion some 30 pixels wide depends on how the photo is turned.
+BORDER_SMOOTHING = 0.03
 
 
 def centroid(polygon: Points) -> Points:
