@@ -95,7 +95,7 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=16)
     arguments = parser.parse_args()
     requests = arguments.requests
-    photos = find_photos(arguments.photos).photos[: min(DISTINCT_PHOTOS, requests)]
+    photos = find_photos(arguments.photos)[: min(DISTINCT_PHOTOS, requests)]
 
     figures = load(photos, command_answers(photos), requests, arguments.clients)
     figures["batch_photos_per_s"] = batch_rate(photos, min(requests, BATCH_PHOTOS))

@@ -72,7 +72,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("photos", type=Path)
     cv2.setNumThreads(1)
-    rows = [times(path) for path in find_photos(parser.parse_args().photos).photos]
+    rows = [times(path) for path in find_photos(parser.parse_args().photos)]
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     for name, values in columns.items():
         print(f"{name}: mean {values.mean():.1f} ms, longest {values.max():.1f} ms, {len(values)} photos")

@@ -132,7 +132,7 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=2, help="of the peers' and the formats' parts")
     options = parser.parse_args()
     small = [case.image for case in read_dataset(options.data).cases]
-    full_size = find_photos(options.full_size).photos
+    full_size = find_photos(options.full_size)
     benchmark = Benchmark(options.data, small, full_size, options.peers, options.repeats)
     for part in options.only:
         rows = getattr(benchmark, part)()

@@ -31,6 +31,33 @@ def test_the_sample_is_outlined_measured_and_diagnosed(result, sample):
     assert result.outline_confidence > 0.7
 
 
+def test_an_own_outline_may_be_points_or_a_mask(result, sample):
+    for own in (result.outline, result.outline.points, result.to_dict()["outline"], result.mask):
+        found = lesionkit.analyze(sample[0], outline=own).measurements
+        assert found.area_px == pytest.approx(result.measurements.area_px, rel=0.005)
+
+
+@pytest.mark.parametrize(
+    ("own", "cause"),
+    [
+        ("mask.png", "list of"),
+        ([[1, 2], [3, 4]], "three points"),
+        (np.ones((9, 9), np.uint8), "boolean"),
+        (np.zeros((9, 9), bool), "empty"),
+        (np.ones((9, 9), bool), "9 × 9"),
+    ],
+)
+def test_a_wrong_outline_is_refused_by_its_cause(sample, own, cause):
+    with pytest.raises(InputError, match=cause):
+        lesionkit.analyze(sample[0], outline=own)
+
+
+def test_a_scale_in_the_wrong_unit_and_a_lesion_of_few_pixels_are_warned_of(sample):
+    assert lesionkit.analyze(sample[0], mm_per_pixel=20).warnings == ("implausible_scale",)
+    small = [[300, 200], [330, 200], [330, 230], [300, 230]]
+    assert "low_resolution" in lesionkit.analyze(sample[0], outline=small).warnings
+
+
 def test_without_a_scale_there_are_no_millimetres(sample):
     row = lesionkit.analyze(sample[0]).to_row()
     assert tuple(row) == COLUMNS

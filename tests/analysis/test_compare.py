@@ -129,7 +129,8 @@ def test_scales_that_the_skin_contradicts():
     before = lesion(OVAL)
     closer = compared(before, revisit(before, 0, 1.3), mm_per_pixel=0.05)
     hidden = compared(before, grown(before, OVAL, 1.3), mm_per_pixel=(0.05, 0.05 / 1.3))
-    for found in (closer, hidden):
+    mistaken = compared(before, revisit(before, 0, 1.25), mm_per_pixel=(0.04, 0.05))
+    for found in (closer, hidden, mistaken):
         assert (found.grew, found.warnings) == (None, ("scales_disagree",))
 
 

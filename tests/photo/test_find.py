@@ -1,10 +1,11 @@
 import os
+from collections import Counter
 
 import numpy as np
 import pytest
 from photo_files import dicom, encoded, make, scene
 
-from lesionkit.photo.find import find_photos
+from lesionkit.photo.find import find_photos, walk
 from lesionkit.photo.pairing import pair_masks
 from lesionkit.results.outputs import claim_outputs
 
@@ -13,7 +14,7 @@ MASK = encoded((scene((64, 48))[..., 0] < 150) * np.uint8(255))
 
 
 def names(folder):
-    return sorted(path.relative_to(folder).as_posix() for path in find_photos(folder).photos)
+    return sorted(path.relative_to(folder).as_posix() for path in find_photos(folder))
 
 
 def test_what_lies_beside_the_photos_is_passed_over_and_counted(tmp_path):
@@ -23,7 +24,12 @@ def test_what_lies_beside_the_photos_is_passed_over_and_counted(tmp_path):
     others = {"Thumbs.db": b"?", "LICENSE": b"CC0", "ATTRIBUTION.txt": b"?", "x_superpixels.png": PHOTO}
     make(tmp_path, photos | masks | others | {".DS_Store": b"?", "._x.jpg": b"?", "__MACOSX/x.jpg": b"?"})
     assert names(tmp_path) == sorted(photos)
-    assert find_photos(tmp_path).passed_over == {"mask": 5, "other file": 4, "hidden file": 3}
+    assert Counter(kind for _, kind in walk(tmp_path)) == {
+        "photo": len(photos),
+        "mask": 5,
+        "other file": 4,
+        "hidden file": 3,
+    }
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")

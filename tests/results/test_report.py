@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from lesionkit import Analyzer
 from lesionkit.analysis.result import NONE_FOUND, WARNINGS, Result
-from lesionkit.diagnose.diagnosis import Diagnosis
+from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
 from lesionkit.models.card import Card
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
@@ -74,6 +74,18 @@ def test_it_says_what_the_probability_means(photo, result):
     text = words(photo, result, replace(CARD, operating_point=point))
     assert "images 80% of 200" in text and "Not measured" not in text
     assert "no stated threshold" in words(photo, result, replace(CARD, operating_point={}))
+
+
+def test_a_rough_classifier_is_not_called_calibrated(photo, result):
+    text = words(photo, result, replace(CARD, operating_point={}, calibration={"rough": True}))
+    assert "Do not rely" in text and "one in ten" not in text
+
+
+def test_a_likely_carcinoma_is_named_beside_the_melanoma_figure(photo, result):
+    for likeliest, named in [("bcc", True), ("mel", False)]:
+        shares = dict.fromkeys(DIAGNOSES, 0.01) | {likeliest: 0.94}
+        text = words(photo, replace(result, diagnosis=Diagnosis(shares["mel"], shares, True)))
+        assert ("likeliest of them is basal cell carcinoma, at 94%" in text) == named
 
 
 def test_nothing_reassures(photo, result):

@@ -241,7 +241,7 @@ def test_comparison_uses_the_visits_corrections_and_scales(page, sample_file):
     expect(page.locator("#comparison img").first).to_be_visible()
     expect(page.locator("#comparison .headline")).not_to_contain_text("Grew")
 
-    page.locator("#after").get_by_role("button", name="Correct or calibrate").click()
+    page.locator("#after").get_by_role("button", name="Correct or set the scale").click()
     set_scale("0.02")
     page.get_by_text("Draw", exact=True).click()
     height, width = np.array(Image.open(sample_file)).shape[:2]

@@ -13,9 +13,10 @@ from lesionkit.analysis.aim import checked_aim, outline_aimed
 from lesionkit.analysis.default import network_classifier, network_method
 from lesionkit.analysis.method import Found, Method
 from lesionkit.analysis.methods import METHODS
-from lesionkit.analysis.result import NONE_FOUND, WITHHOLDING, Result, Status
+from lesionkit.analysis.own_outline import OwnOutline, own_outline
+from lesionkit.analysis.result import NONE_FOUND, NONE_THERE, WITHHOLDING, Result, Status
 from lesionkit.diagnose import suitability
-from lesionkit.diagnose.quality import SHARPNESS_SIDE_PX, has_glare, is_blurred
+from lesionkit.diagnose.quality import FEWEST_PIXELS_ACROSS, SHARPNESS_SIDE_PX, has_glare, is_blurred
 from lesionkit.diagnose.suitability import Kind
 from lesionkit.errors import InputError
 from lesionkit.measure.measurements import measure, working_view
@@ -25,7 +26,7 @@ from lesionkit.models.model import Model, bundled
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, PhotoSource, read_photo
-from lesionkit.photo.scale import Scale
+from lesionkit.photo.scale import Scale, is_implausible
 
 _REFUSALS: dict[Kind, tuple[Status, str]] = {
     Kind.NOT_SKIN: ("unsuitable", "This does not look like a photo of skin."),
@@ -130,13 +131,13 @@ class Analyzer:
         scale: Scale | None = None,
         point: Sequence[float] | None = None,
         box: Sequence[float] | None = None,
-        outline: Outline | None = None,
+        outline: OwnOutline | None = None,
         structures: int | None = None,
     ) -> Result:
         """The outline, its measurements and the diagnosis. An unreadable photo gives the status `error`.
 
-        `outline` is your own, to measure in place of the method's. `structures` is the count of
-        dermoscopic structures that completes Stolz's score.
+        `outline` is your own, to measure in place of the method's: a result's outline, a list of (x, y)
+        points, or a mask. `structures` is the count of dermoscopic structures that completes Stolz's score.
         """
         check_structures(structures)
         scale = scale if mm_per_pixel is None else Scale(mm_per_pixel)
@@ -144,7 +145,7 @@ class Analyzer:
             photo = read_photo(photo)
         except PhotoError as error:
             return self.failed(str(error))
-        result = self._outline(photo, point, box, outline)
+        result = self._outline(photo, point, box, None if outline is None else own_outline(outline, photo))
         result = replace(result, scale=scale or photo.scale)
         if (outline := result.outline) is None:
             return result
@@ -162,6 +163,8 @@ class Analyzer:
             "cut_off": measurements.cut_off,
             "blur": is_blurred(photo.view(SHARPNESS_SIDE_PX).pixels),
             "glare": has_glare(view.pixels, outline.mask_in(view)),
+            "low_resolution": measurements.diameter_px < FEWEST_PIXELS_ACROSS,
+            "implausible_scale": is_implausible(measurements.diameter_mm),
         }
         warnings = (*result.warnings, *(code for code, there in seen.items() if there))
         result = replace(result, measurements=measurements, warnings=warnings)
@@ -171,6 +174,8 @@ class Analyzer:
             result = replace(result, texture=texture_features(view, outline))
         if WITHHOLDING.isdisjoint(warnings):
             result = replace(result, diagnosis=self.classifier.diagnose(photo, outline))
+            if (card := self.diagnosis_card) and card.calibration.get("rough"):
+                result = replace(result, warnings=(*warnings, "rough_classifier"))
         return result
 
     def failed(self, message: str) -> Result:
@@ -181,9 +186,6 @@ class Analyzer:
         self, photo: Photo, point: Sequence[float] | None, box: Sequence[float] | None, own: Outline | None
     ) -> Result:
         aim = checked_aim(photo, point, box)
-        if own and own.size != photo.size:
-            sizes = *own.size, *photo.size
-            raise InputError("The outline is for {} × {} pixels, but the photo has {} × {}.".format(*sizes))
         result = Result("ok", method=self.method.name, size=photo.size)
         kind = self._judge(photo)
         # A person's outline is always measured, and a person may point at a lesion too faint for the judge.
@@ -193,7 +195,8 @@ class Analyzer:
             return replace(result, status=status, message=message)
         found = Found(own) if own else outline_aimed(self.method, photo, *aim)
         if found.outline is None:
-            return replace(result, status="no_lesion", message=NONE_FOUND, warnings=found.warnings)
+            message = NONE_THERE if any(aim) else NONE_FOUND
+            return replace(result, status="no_lesion", message=message, warnings=found.warnings)
         # A hundredth of a pixel is far below any outline's error, and keeps the JSON short.
         outline = own or Outline(np.round(found.outline.points, 2), photo.size)
         warnings = (_DOUBTS[kind], *found.warnings) if kind in _DOUBTS else found.warnings

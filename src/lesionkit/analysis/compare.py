@@ -11,9 +11,9 @@ from lesionkit.analysis.compare_change import Change, change_between, overlap, s
 from lesionkit.analysis.compare_outlines import outline_alike
 from lesionkit.analysis.growth import MARGIN, judge_growth
 from lesionkit.analysis.likeness import likeness
+from lesionkit.analysis.own_outline import OwnOutline
 from lesionkit.analysis.registration import Registration, register, scene, similarity, turn_of, zoom_of
 from lesionkit.analysis.result import WARNINGS, Result
-from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoSource, read_photo
 
@@ -117,7 +117,7 @@ def compare(
     *,
     mm_per_pixel: float | tuple[float | None, float | None] | None = None,
     analyzer: Analyzer | None = None,
-    outlines: tuple[Outline | None, Outline | None] = (None, None),
+    outlines: tuple[OwnOutline | None, OwnOutline | None] = (None, None),
 ) -> Comparison:
     """Compare two photos of one lesion. Raises `PhotoError` if either cannot be read.
 
@@ -136,7 +136,7 @@ def compare(
         message = f"Growth cannot be judged: the {name} photo gave no outline. {result.message}"
         return Comparison(None, message, first, second, photos)
     registration = register(scene(photos[0], first.outline), scene(photos[1], second.outline))
-    if registration and not any(outlines):
+    if registration and all(own is None for own in outlines):
         first, second = outline_alike(analyzer, photos, [first, second], registration.transform)
     return _compared(photos, first, second, registration)
 
@@ -160,9 +160,7 @@ def _compared(
     grew, message = None, "Growth cannot be judged without the photos' relative scale."
     if zoom:
         grew, message = judge_growth(first.measurements, second.measurements, zoom)
-    # The scales rule, unless they would reassure against the skin's evidence, or call a closer camera growth.
-    contradicted = by_skin and grew != judge_growth(first.measurements, second.measurements, by_skin)[0]
-    if disagree and contradicted and (not grew or by_scales == 1):
+    if by_skin and disagree and grew != judge_growth(first.measurements, second.measurements, by_skin)[0]:
         grew, message = None, "Growth cannot be judged: the scales and the skin give different answers."
     confidences = (result.outline_confidence for result in (first, second))
     uncertain = any(value is not None and value < LEAST_CONFIDENCE for value in confidences)

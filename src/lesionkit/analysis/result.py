@@ -18,6 +18,7 @@ FORMAT = 1
 Status = Literal["ok", "no_lesion", "unsuitable", "error"]
 
 NONE_FOUND = "No lesion: none found; this does not exclude one."
+NONE_THERE = "No lesion where you pointed: none found; this does not exclude one."
 
 WARNINGS = {
     "not_dermoscopic": "This does not look like a dermoscopic photo, the only kind that the probabilities "
@@ -32,6 +33,11 @@ WARNINGS = {
     "not_detected": "The detector found no lesion. The method `default` misses fewer: try it.",
     "blur": "The photo is blurred, which makes every figure less reliable.",
     "glare": "Glare hides part of the lesion, which makes every figure less reliable.",
+    "low_resolution": "The lesion spans few pixels, which hides its fine structure: a melanoma is more "
+    "easily missed. Use the camera's own file, or a closer photo.",
+    "implausible_scale": "At this scale the lesion is smaller or larger than a lesion can be. "
+    "Check that the scale is in millimetres per pixel, such as 0.02.",
+    "rough_classifier": "Do not rely on these probabilities: they were calibrated on too few melanomas.",
 }
 WITHHOLDING = frozenset({"not_dermoscopic", "no_clear_lesion", "poor_quality", "greyscale"})
 """With any of these warnings, the probabilities and `suspicious` are all withheld."""

@@ -78,11 +78,7 @@ def analyze_batch(
                     run.save(outcome)
                     if progress:
                         progress(summary)
-                if earlier := store.count_earlier():
-                    summary.closing.append(
-                        f"Not in results.csv: {counted(earlier, 'photo')} of earlier runs only. "
-                        "Their masks and corrections are kept."
-                    )
+                summary.closing += _left_behind(*store.count_earlier())
             folder.write_table()
             folder.write_report(analyzer.diagnosis_card)
             summary.closing += write_exports(folder, record["exports"], analyzer.diagnosis_card)
@@ -173,3 +169,15 @@ class _Run:
             self._summary.count(image, result.status, result.message)
         if task.correction and not review and image not in self._summary.errors:
             self._summary.remarks[_LAPSED].append(image)
+
+
+def _left_behind(earlier: int, reviewed: int) -> list[str]:
+    kept = (
+        f"Not in results.csv: {counted(earlier, 'photo')} of earlier runs only. "
+        "Their masks and corrections are kept."
+    )
+    unused = (
+        f"Of those, {reviewed:,} had been reviewed. A review belongs to a photo's name: "
+        "give the same input folder as before for it to apply."
+    )
+    return [kept] * bool(earlier) + [unused] * bool(reviewed)

@@ -37,7 +37,9 @@ def analyze(
     hair_removal: HairRemovalOption = None,
     tta: TtaOption = None,
     crf: CrfOption = None,
-    mm_per_pixel: Annotated[float | None, Option(metavar="X", help="The photos' scale.")] = None,
+    mm_per_pixel: Annotated[
+        float | None, Option(metavar="X", help="The photos' scale, such as 0.02.")
+    ] = None,
     ruler: Annotated[
         str | None, Option(metavar=_RULER, help="The scale, from two points and the mm between them.")
     ] = None,
@@ -129,14 +131,9 @@ def analyze(
 
 
 def _scale(mm_per_pixel: float | None, ruler: str | None) -> "Scale | None":
-    from lesionkit.photo.scale import Scale
+    from lesionkit.photo.scale import given_scale
 
-    if ruler is None:
-        return None if mm_per_pixel is None else Scale(mm_per_pixel)
-    if mm_per_pixel is not None:
-        raise InputError("Give one source of scale, not both --mm-per-pixel and --ruler.")
-    x1, y1, x2, y2, length_mm = numbers("--ruler", ruler, _RULER)
-    return Scale.from_ruler((x1, y1), (x2, y2), length_mm)
+    return given_scale(mm_per_pixel, None if ruler is None else numbers("--ruler", ruler, _RULER))
 
 
 def _show(image: str, result: "Result", columns: dict[str, str], as_json: bool, review: str = "") -> None:

@@ -38,7 +38,7 @@ def check(
     else:
         lines = [dataset.name + (f" ({dataset.licence})" if dataset.licence else "")]
         for split, counts in parts.items():
-            lines.append(f"  {split}: " + ", ".join(f"{count:,} {what}" for what, count in counts.items()))
+            lines.append(f"  {split}: " + ", ".join(f"{what} {count:,}" for what, count in counts.items()))
         for problem in problems:
             lines += [
                 "",

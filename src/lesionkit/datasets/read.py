@@ -12,12 +12,13 @@ from lesionkit.datasets.case import Case, Split
 from lesionkit.datasets.names import Problem, listed
 from lesionkit.datasets.public import ANNOTATION, identify, published_tables, read_published_table
 from lesionkit.datasets.splits import SPLIT_WORDS, split_named_in
-from lesionkit.datasets.table import NotATableError, Row, Table, plain, read_table
+from lesionkit.datasets.table import NotATableError, Row, Table, read_table
 from lesionkit.datasets.vocabulary import Label, agreed_label, statements
 from lesionkit.errors import InputError
 from lesionkit.photo.find import walk
 from lesionkit.photo.pairing import pair_masks
 from lesionkit.results.folder import ResultsFolder, is_results_folder
+from lesionkit.results.spreadsheet import plain
 
 # A name that begins with ~$ is Excel's lock on an open workbook.
 _TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNORECASE)

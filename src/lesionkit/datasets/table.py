@@ -15,6 +15,7 @@ from lesionkit.datasets.names import Name, Problem, listed
 from lesionkit.datasets.sheets import Grid, decode, read_bytes, split_text, workbook_grids
 from lesionkit.errors import InputError
 from lesionkit.photo.scale import Scale
+from lesionkit.results.spreadsheet import plain
 
 # Best first: "name" and "id" are the photo's only in a table that has nothing clearer.
 IMAGE_COLUMNS = (
@@ -30,11 +31,6 @@ class NotATableError(InputError):
 
 
 @cache
-def plain(text: str) -> str:
-    """Text without its case, spaces and punctuation, so that `Patient ID` is `patient_id`."""
-    return re.sub(r"[\W_]+", "", text.casefold())
-
-
 @dataclass(frozen=True)
 class Row:
     """One photo's cells, under the headers as they were written."""

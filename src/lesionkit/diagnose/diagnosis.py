@@ -26,3 +26,11 @@ class Diagnosis:
     melanoma_probability: float
     probabilities: dict[str, float] | None = None
     suspicious: bool | None = None
+
+    @property
+    def other_cancer(self) -> str | None:
+        """The likeliest malignant diagnosis of a suspicious lesion, unless that is melanoma."""
+        if not (self.suspicious and self.probabilities):
+            return None
+        likeliest = max(MALIGNANT, key=self.probabilities.__getitem__)
+        return None if likeliest == "mel" else likeliest

@@ -1,4 +1,4 @@
-"""Blur and glare: faults of a photo that leave it readable but make its figures less reliable."""
+"""Faults of a photo that leave it readable but make its figures less reliable."""
 
 import cv2
 import numpy as np
@@ -6,6 +6,7 @@ import numpy as np
 from lesionkit.photo.geometry import Mask, Pixels
 
 SHARPNESS_SIDE_PX = 256
+FEWEST_PIXELS_ACROSS = 48  # a lesion's diameter
 _BLURRED_BELOW = 0.26  # on training photos, what a Gaussian blur of 0.6% of the width leaves
 _GLARE_SHARE = 0.03
 

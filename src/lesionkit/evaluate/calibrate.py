@@ -146,7 +146,7 @@ def _described(card: Card, cases: list[Case], after: Summary) -> Card:
     return replace(
         card,
         name=f"{card.name}, recalibrated",
-        population=f"{len(cases):,} photos of the user's own, {melanomas:.0%} of them melanomas",
+        population=f"{len(cases):,} photos of the clinic that refitted it, {melanomas:.0%} of them melanomas",
         operating_point={**card.operating_point, "familiar": card.operating_point["familiar"] | measured},
         scores=scores,
         calibrated_on=card.calibrated_on | {case.key for case in cases},

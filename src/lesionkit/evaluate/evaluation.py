@@ -17,6 +17,7 @@ from lesionkit.evaluate.figures import Summary, names_diagnoses, summarise
 from lesionkit.evaluate.outcome import Outcome, run_method
 from lesionkit.evaluate.predictions import read_predictions
 from lesionkit.evaluate.selection import choose_split, listed_on_cards, value_in
+from lesionkit.results.folder import is_results_folder
 
 FORMAT = 1
 MAX_VALUES = 50
@@ -76,6 +77,11 @@ def evaluate(
     stored = None if isinstance(subject, Analyzer) else Path(subject)
     dataset = data if isinstance(data, Dataset) else read_dataset(data, not_truth=stored)
     notes: list[str] = list(dataset.problems)
+    if not isinstance(data, Dataset) and is_results_folder(Path(data)):
+        notes.append(
+            "Of a results folder, only the reviewed photos count. "
+            "An accepted outline is the model's own, so it flatters that model."
+        )
     outlines, diagnoses = only != "diagnoses", only != "outlines"
     if isinstance(subject, str | Path):
         given = read_predictions(Path(subject), dataset.cases)
@@ -122,7 +128,12 @@ def _with_truth(
     if not wanted:
         raise InputError("The predictions hold nothing of the kind that --only names.")
     if not kept:
-        raise InputError(" ".join([f"None of the {len(cases):,} photos of {name} has {wanted}.", *notes]))
+        hint = "If a table holds the diagnoses, give that table in place of the folder."
+        raise InputError(
+            " ".join(
+                [f"None of the {len(cases):,} photos of {name} has {wanted}.", *[hint] * diagnoses, *notes]
+            )
+        )
     if len(kept) < len(cases):
         notes.append(f"Left out for lack of {wanted}: {len(cases) - len(kept):,} of {len(cases):,} photos.")
     return kept

@@ -91,7 +91,7 @@ def calibration(outcomes: Sequence[Outcome]) -> Figure | None:
     axes.plot((0, 1), (0, 1), ":", color=_GREY, label="Perfect")
     label = f"Calibration error {scores.calibration_error(truth, probabilities):.3f}"
     axes.plot(given, observed, "o-", color=_BLUE, label=label)
-    axes.legend(loc="upper left", frameon=False)
+    axes.legend(loc="best", frameon=False)
     return figure
 
 

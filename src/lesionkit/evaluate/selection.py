@@ -5,8 +5,9 @@ from statistics import mean
 
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import Dataset
-from lesionkit.datasets.table import Row, plain
+from lesionkit.datasets.table import Row
 from lesionkit.errors import InputError
+from lesionkit.results.spreadsheet import plain
 
 
 def choose_split(

@@ -1,6 +1,7 @@
 """Figures as lines of plain text."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from lesionkit.evaluate.evaluation import Evaluation
 from lesionkit.evaluate.figures import WORDS, Figure, Summary
@@ -11,6 +12,7 @@ _MISSES = {
     "missed_boxes": "Lesions without a box, scored as zero",
     "withheld": "Images without a probability, scored as probability zero and a wrong answer",
 }
+_OWN = ("segmenter", "classifier")
 _BY_COLUMN = {
     "jaccard": "Jaccard",
     "melanoma_auc": "Melanoma AUC",
@@ -43,6 +45,8 @@ def side_by_side(summaries: Mapping[str, Summary]) -> list[str]:
 def evaluation_lines(evaluation: Evaluation) -> list[str]:
     summary = evaluation.summary
     subject = evaluation.scored.get("method") or evaluation.scored["predictions"]
+    if own := [Path(file).name for file in map(evaluation.scored.get("settings", {}).get, _OWN) if file]:
+        subject += f" with {' and '.join(own)}"
     split = f", {evaluation.split} split" if evaluation.split not in (None, "all") else ""
     masks = f", masks mostly {evaluation.mask_size}" if evaluation.mask_size else ""
     lines = [

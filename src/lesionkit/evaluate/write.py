@@ -7,7 +7,7 @@ from lesionkit.evaluate.evaluation import Evaluation
 from lesionkit.evaluate.plots import PLOTS, png
 from lesionkit.results.atomic import atomic_file, write_atomically
 from lesionkit.results.outputs import claim_outputs
-from lesionkit.results.spreadsheet import write_csv
+from lesionkit.results.spreadsheet import with_columns, write_csv
 
 
 def claim_folder(folder: Path) -> None:
@@ -18,12 +18,7 @@ def claim_folder(folder: Path) -> None:
 def write_evaluation(evaluation: Evaluation, folder: Path) -> None:
     claim_folder(folder)
     write_atomically(folder / "evaluation.json", json.dumps(evaluation.to_dict(), indent=2) + "\n")
-    rows = []
-    for one in evaluation.outcomes:
-        row = one.to_row()
-        rows.append(
-            row | {f"table_{name}" if name in row else name: v for name, v in one.case.columns.items()}
-        )
+    rows = [with_columns(one.to_row(), one.case.columns) for one in evaluation.outcomes]
     with atomic_file(folder / "images.csv") as file:
         write_csv(file, list(dict.fromkeys(name for row in rows for name in row)), rows)
     for name, plot in PLOTS.items():

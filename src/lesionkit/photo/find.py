@@ -4,7 +4,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from lesionkit.errors import InputError
@@ -19,26 +18,8 @@ _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Informat
 _MASK_FOLDER = re.compile(r"mask|segmentation|ground.?truth|label|annotation|_roi$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class Found:
-    """Paths are sorted folder by folder. `passed_over` counts everything but the photos, by kind."""
-
-    photos: list[Path] = field(default_factory=list)
-    masks: list[Path] = field(default_factory=list)
-    passed_over: Counter[str] = field(default_factory=Counter)
-
-
-def find_photos(folder: Path, exclude: Iterable[Path] = ()) -> Found:
-    """Everything under `folder`, but for the folders in `exclude` and lesionkit's own outputs."""
-    found = Found()
-    for path, kind in walk(folder, exclude):
-        if kind == "photo":
-            found.photos.append(path)
-            continue
-        found.passed_over[kind] += 1
-        if kind == "mask":
-            found.masks.append(path)
-    return found
+def find_photos(folder: Path) -> list[Path]:
+    return [path for path, kind in walk(folder) if kind == "photo"]
 
 
 def listed_outputs(folder: Path) -> set[str]:

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image
 from PIL.ImageFile import ImageFile
 
+from lesionkit.errors import InputError
 from lesionkit.photo.decode import PhotoError, check_size, file_bytes, format_of, naming_the_cause, open_image
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.raster import Raster
@@ -26,7 +27,7 @@ def read_photo(source: PhotoSource) -> Photo:
     if isinstance(source, Photo):
         return source
     if not isinstance(source, PhotoSource):
-        raise PhotoError(f"A photo is a path, bytes, a PIL image or an array, not {type(source).__name__}.")
+        raise InputError(f"A photo is a path, bytes, a PIL image or an array, not {type(source).__name__}.")
     with naming_the_cause():
         if isinstance(source, np.ndarray):
             return Photo(_decoded(_array_image(source)))

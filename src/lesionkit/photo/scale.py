@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lesionkit.errors import InputError
 
 SOURCES = ("given", "table", "dicom", "ruler", "camera")
+_PLAUSIBLE_MM = (0.3, 200.0)  # a lesion's diameter
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,20 @@ class Scale:
         )
         magnification = focal_length_mm / (distance_mm - focal_length_mm)
         return cls(sensor_width_mm / magnification / width_px, "camera")
+
+
+def given_scale(mm_per_pixel: float | None, ruler: Sequence[float] | None) -> Scale | None:
+    """From a figure, or from a ruler's two points and the millimetres between them."""
+    if ruler is None:
+        return None if mm_per_pixel is None else Scale(mm_per_pixel)
+    if mm_per_pixel is not None:
+        raise InputError("Give one source of scale, not both millimetres per pixel and a ruler.")
+    return Scale.from_ruler(ruler[:2], ruler[2:4], ruler[4])
+
+
+def is_implausible(diameter_mm: float | None) -> bool:
+    """Whether a scale was likely given in micrometres, or as pixels per millimetre."""
+    return diameter_mm is not None and not _PLAUSIBLE_MM[0] <= diameter_mm <= _PLAUSIBLE_MM[1]
 
 
 def _require_positive(what: str, value: float) -> None:

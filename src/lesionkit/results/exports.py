@@ -105,7 +105,8 @@ def _isic(folder: ResultsFolder, card: Card | None) -> str:
     path = folder.path / "exports" / "isic.csv"
     with atomic_file(path) as file:
         write_csv(file, ["image", *headers], rows())
-    return f"Wrote {path}. Rows with equal scores, since their probabilities are withheld: {withheld:,}."
+    gaps = f" Rows with equal scores, since their probabilities are withheld: {withheld:,}."
+    return f"Wrote {path}." + gaps * bool(withheld)
 
 
 def _dicom_seg(folder: ResultsFolder, card: Card | None) -> str:

@@ -5,10 +5,28 @@ import io
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import IO
+from functools import lru_cache
+from typing import IO, Any
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
+
+
+@lru_cache(maxsize=1024)
+def plain(text: str) -> str:
+    """Text without its case, spaces and punctuation, so that `Patient ID` is `patient_id`."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def with_columns(row: Mapping[str, Any], columns: Mapping[str, str]) -> dict[str, Any]:
+    """Our row, then the user's columns. A header that reads as one of ours gets `table_` before it."""
+    joined, ours, theirs = dict(row), set(map(plain, row)), set(map(plain, columns))
+    for header, cell in columns.items():
+        name = header
+        while plain(name) in ours or (name != header and plain(name) in theirs):
+            name = f"table_{name}"
+        joined[name] = cell
+    return joined
 
 
 def write_csv(file: IO[str], columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from lesionkit.analysis.result import Result
 from lesionkit.errors import InputError
 from lesionkit.results.corrections import corrected_mask
+from lesionkit.results.spreadsheet import with_columns
 
 FORMAT = 1
 _COMMIT_EVERY_S = 1.0
@@ -83,12 +84,7 @@ def _row(
         cells = {name: cell if name in _KEPT_IF_EXCLUDED else None for name, cell in cells.items()}
     row = {"image": image, **cells, "review": review}
     row |= {"mask": corrected_mask(image) if review else mask, "given_mask": given_mask}
-    for header, cell in columns.items():
-        name = header
-        while name.lower() in row or (name != header and name in columns):
-            name = f"table_{name}"
-        row[name] = cell
-    return row
+    return with_columns(row, columns)
 
 
 class Store:
@@ -156,8 +152,10 @@ class Store:
         found = self._current("image, status, confidence, review", f"{order}, position")
         return [Summary(*row) for row in found]
 
-    def count_earlier(self) -> int:
-        return self._db.execute("SELECT count(*) FROM photos WHERE position IS NULL").fetchone()[0]
+    def count_earlier(self) -> tuple[int, int]:
+        """The photos of earlier runs only, and how many of them a person has reviewed."""
+        query = "SELECT count(*), count(nullif(review, '')) FROM photos WHERE position IS NULL"
+        return self._db.execute(query).fetchone()
 
     def _current(self, fields: str, order: str = "position") -> sqlite3.Cursor:
         return self._db.execute(f"SELECT {fields} FROM photos WHERE position IS NOT NULL ORDER BY {order}")

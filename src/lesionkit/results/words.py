@@ -3,9 +3,14 @@
 from lesionkit.analysis.result import WARNINGS, Result
 from lesionkit.diagnose.diagnosis import NAMES, Diagnosis
 from lesionkit.measure.measurements import Measurements
-from lesionkit.results.report.render import percent, quantity
+from lesionkit.results.report.render import colour_name, percent, quantity
 
 _SHOWN_DIAGNOSES = 3
+_SUSPICIOUS = {
+    True: "yes",
+    False: "no; this does not exclude cancer",
+    None: "not judged, as this classifier has no threshold; a low figure does not exclude cancer",
+}
 
 
 def describe(image: str, result: Result) -> list[str]:
@@ -36,7 +41,7 @@ def _measured(m: Measurements) -> dict[str, str]:
         "Border": f"{m.border} of 8",
     }
     if m.colors:
-        facts["Colours"] = ", ".join(m.colors).replace("_", " ")
+        facts["Colours"] = ", ".join(map(colour_name, m.colors))
     if m.stolz_score is not None:
         facts["Stolz score"] = f"{m.stolz_score:.1f}"
     return facts
@@ -49,6 +54,5 @@ def _diagnosed(diagnosis: Diagnosis | None) -> dict[str, str]:
     if diagnosis.probabilities:
         likeliest = sorted(diagnosis.probabilities.items(), key=lambda item: -item[1])[:_SHOWN_DIAGNOSES]
         facts["Likeliest"] = ", ".join(f"{NAMES[name]} {percent(share)}" for name, share in likeliest)
-    if diagnosis.suspicious is not None:
-        facts["Suspicious"] = "yes" if diagnosis.suspicious else "no; this does not exclude cancer"
+    facts["Suspicious"] = _SUSPICIOUS[diagnosis.suspicious]
     return facts

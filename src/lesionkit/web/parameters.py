@@ -4,10 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 
-from lesionkit.errors import InputError
+from lesionkit.analysis.own_outline import drawn_outline
 from lesionkit.photo.photo import Photo
-from lesionkit.photo.scale import Scale
-from lesionkit.web.drawing import drawn_outline
+from lesionkit.photo.scale import given_scale
 
 MAX_OUTLINE_POINTS = 20_000
 
@@ -51,17 +50,10 @@ class AnalyzeParameters(SegmentParameters):
 
     def arguments(self, photo: Photo) -> dict[str, Any]:
         return super().arguments(photo) | {
-            "scale": self._scale(),
-            "outline": self.outline and drawn_outline(self.outline, photo),
+            "scale": given_scale(self.mm_per_pixel, self.ruler),
+            "outline": self.outline,
             "structures": self.structures,
         }
-
-    def _scale(self) -> Scale | None:
-        if self.ruler is None:
-            return None if self.mm_per_pixel is None else Scale(self.mm_per_pixel)
-        if self.mm_per_pixel is not None:
-            raise InputError("Give the scale once: as mm_per_pixel or as ruler.")
-        return Scale.from_ruler(self.ruler[:2], self.ruler[2:4], self.ruler[4])
 
 
 class CompareParameters(MethodParameters):

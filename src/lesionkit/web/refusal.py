@@ -1,6 +1,7 @@
 """Every failure as one kind of answer: a status, and JSON whose `message` names the cause."""
 
 from collections.abc import Mapping
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -38,8 +39,12 @@ async def _answer(_: Request, error: Exception) -> JSONResponse:
         case InputError():
             return refusal(422, str(error))
         case ValidationError() | RequestValidationError():
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:3])
-            return refusal(422, " ".join(faults))
+            return refusal(422, " ".join(map(_in_words, error.errors()[:3])))
         case ClientDisconnect():
             return refusal(400, "The upload was broken off.")
     return refusal(500, "lesionkit failed on this request. The terminal that runs it shows why.")
+
+
+def _in_words(fault: Mapping[str, Any]) -> str:
+    cause = "This call has no such parameter" if fault["type"] == "extra_forbidden" else fault["msg"]
+    return f"{'.'.join(map(str, fault['loc']))}: {cause}."

@@ -34,7 +34,7 @@ def templates() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "quantity": quantity}
+    environment.filters |= {"percent": percent, "quantity": quantity, "colour_name": colour_name}
     environment.globals |= {
         "DISCLAIMER": DISCLAIMER,
         "LAYERS": LAYERS,
@@ -57,3 +57,7 @@ def percent(share: float) -> str:
 
 def quantity(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"
+
+
+def colour_name(code: str) -> str:
+    return code.replace("blue_gray", "blue-grey").replace("_", " ")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from lesionkit.analysis.result import Result
+from lesionkit.diagnose.diagnosis import NAMES
 from lesionkit.models.card import Card
 from lesionkit.photo.photo import Photo
 from lesionkit.results.atomic import atomic_file
@@ -61,6 +62,7 @@ class _Row(NamedTuple):
     confidence: float | None
     probability: float | None
     percent: str | None
+    other_cancer: str | None
     diameter_mm: float | None
     cut_off: bool
     warnings: int
@@ -153,6 +155,7 @@ def _row(photo: _Shown, page: str) -> _Row:
         confidence=None if result.outline_confidence is None else round(result.outline_confidence, 4),
         probability=round(diagnosis.melanoma_probability, 4) if diagnosis else None,
         percent=percent(diagnosis.melanoma_probability) if diagnosis else None,
+        other_cancer=NAMES[diagnosis.other_cancer] if diagnosis and diagnosis.other_cancer else None,
         diameter_mm=measurements.diameter_mm if measurements else None,
         cut_off=bool(measurements and measurements.cut_off),
         warnings=len(result.warnings),

@@ -15,10 +15,11 @@ function tile(row) {
   link.href = `${photo.page}#photo-${photo.number}`;
   if (photo.figure) link.querySelector("image").setAttribute("href", photo.figure);
   else link.querySelector("use").setAttribute("href", `#figure-${photo.number}`);
-  link.querySelector("b").textContent = photo.name;
+  link.querySelector("b").textContent = link.title = photo.name;
   link.querySelector(".small").textContent = [
     photo.confidence !== null && `Outline confidence ${photo.confidence.toFixed(2)}`,
     photo.percent && `Melanoma ${photo.percent}`,
+    photo.other_cancer && `More likely ${photo.other_cancer}`,
     photo.diameter_mm && `Diameter ${photo.cut_off ? "≥ " : ""}${photo.diameter_mm.toFixed(1)} mm`,
     photo.warnings && `${photo.warnings} warning${photo.warnings > 1 ? "s" : ""}`,
   ].filter(Boolean).join("\n");

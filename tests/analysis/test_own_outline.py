@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from lesionkit.analysis.own_outline import drawn_outline
 from lesionkit.errors import InputError
 from lesionkit.photo.read import read_photo
-from lesionkit.web.drawing import drawn_outline
 
 PHOTO = read_photo(np.random.default_rng(0).integers(100, 200, (300, 400, 3), np.uint8))
 
