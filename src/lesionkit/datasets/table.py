@@ -5,7 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -30,7 +30,6 @@ class NotATableError(InputError):
     """The file is no table of photos at all, as opposed to one with a fault in it."""
 
 
-@cache
 @dataclass(frozen=True)
 class Row:
     """One photo's cells, under the headers as they were written."""
