@@ -18,6 +18,7 @@ import torch
 from lesionkit.datasets.read import read_dataset
 from lesionkit.segment.crf import Crf
 from lesionkit.train.loop import draw_batch, fit
+from lesionkit.train.members import first_networks
 from lesionkit.train.recipe import read_recipe
 from lesionkit.train.run import make_task
 from lesionkit.train.store import build_store
@@ -25,7 +26,7 @@ from lesionkit.train.store import build_store
 WARM_UP, TIMED = 3, 20
 
 
-def main(data: str, name: str = "outline") -> None:
+def main(data: str, name: str = "outline-first") -> None:
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     # The last step validates and saves, so it is not timed.
@@ -36,7 +37,8 @@ def main(data: str, name: str = "outline") -> None:
             build_store(some, task.prepare, Path(folder) / f"{len(some)}.bin", lambda count: None)
             for some in (cases, cases[:1])
         )
-        fit(task, train, validation, Path(folder) / "checkpoint", lambda *_: ends.append(time.process_time()))
+        network, checkpoint = first_networks(task, train)[0], Path(folder) / "checkpoint"
+        fit(task, network, train, validation, checkpoint, lambda *_: ends.append(time.process_time()))
         step_s = float(np.median(np.diff(ends[WARM_UP - 1 : -1])))
         started = time.process_time()
         for step in range(TIMED):

@@ -1,4 +1,5 @@
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from lesionkit.errors import InputError
 from lesionkit.models.model import Model
 from lesionkit.train import loop
 from lesionkit.train.checkpoint import load_checkpoint
+from lesionkit.train.members import first_networks
 from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.recipe import read_recipe
 from lesionkit.train.run import make_task
@@ -50,16 +52,28 @@ def test_it_stops_early_keeps_the_best_weights_and_stays_stopped(small, outlined
 
     monkeypatch.setattr(OutlineTask, "score", score)
     for _ in range(2):
-        best, history = loop.fit(task, store, store, tmp_path / "checkpoint", lambda *_: None)
+        (best,) = first_networks(task, store)
+        history = loop.fit(task, best, store, store, tmp_path / "checkpoint", lambda *_: None)
         assert [row["step"] for row in history] == [2, 4, 6, 8, 10]
         np.testing.assert_allclose(loop.runner(best)(store[0].pixels[None]), maps[2], atol=1e-4)
+
+
+def test_frozen_blocks_keep_their_weights_and_statistics(tiny, outlined, tmp_path):
+    task = make_task(replace(tiny, frozen_blocks=2, steps=2))
+    store = stored(task, outlined, tmp_path)
+    (network,) = first_networks(task, store)
+    before = {name: tensor.clone() for name, tensor in network.state_dict().items()}
+    loop.fit(task, network, store, store, tmp_path / "checkpoint", lambda *_: None)
+    changed = {name for name, tensor in network.state_dict().items() if not tensor.equal(before[name])}
+    assert not [name for name in changed if re.search(r"backbone\.(conv_stem|bn1|blocks\.[01])\.", name)]
+    assert "network.backbone.blocks.2.0.bn1.running_mean" in changed
 
 
 def test_a_run_that_diverges_says_so(small, outlined, tmp_path):
     task = make_task(replace(small, learning_rate=1e30))
     store = stored(task, outlined, tmp_path)
     with pytest.raises(InputError, match="Lower the learning_rate"):
-        loop.fit(task, store, store, tmp_path / "checkpoint", lambda *_: None)
+        loop.fit(task, *first_networks(task, store), store, store, tmp_path / "checkpoint", lambda *_: None)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the loopback interface is named differently")

@@ -19,7 +19,7 @@ from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.networks.classifier import Classifier
 from lesionkit.train.networks.gate import Gate
 from lesionkit.train.networks.pyramid import Pyramid
-from lesionkit.train.networks.transformer import Transformer
+from lesionkit.train.networks.transformer import PatchOutline, Transformer
 from lesionkit.train.networks.yolo import Yolo
 from lesionkit.train.recipe import Recipe, read_recipe
 from lesionkit.train.run import make_task
@@ -48,6 +48,12 @@ CONTRACTS = {
     "pyramid": (
         "outline",
         lambda recipe: Pyramid(replace(recipe, width=32)),
+        [255 * MASKS[:, None]],
+        (1, 64, 96),
+    ),
+    "patches": (
+        "outline",
+        lambda recipe: PatchOutline(replace(recipe, backbone="test_vit", blocks=2)),
         [255 * MASKS[:, None]],
         (1, 64, 96),
     ),

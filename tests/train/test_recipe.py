@@ -1,4 +1,5 @@
 import json
+import tomllib
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -9,16 +10,21 @@ from lesionkit.models.model import WEIGHTS, bundled
 from lesionkit.train.ablation import variants
 from lesionkit.train.augment.table import AUGMENTATIONS
 from lesionkit.train.losses import LOSSES
-from lesionkit.train.recipe import RECIPES, Recipe, read_recipe, read_values, starting_model
+from lesionkit.train.recipe import RECIPES, Recipe, make_recipe, read_recipe, read_values, starting_model
 from lesionkit.train.run import TASKS, make_task
 
 GOOD = 'name = "x"\ntask = "outline"\nnetwork = "pyramid"\nsize = [64, 64]\n'
 
 
+def as_written(name):
+    """Unlike `read_values`, this needs none of the models that the recipe names."""
+    return tomllib.loads((RECIPES / f"{name}.toml").read_text(encoding="utf-8"))
+
+
 @pytest.mark.parametrize("name", sorted(path.stem for path in WEIGHTS.glob("*.onnx")))
 def test_each_bundled_model_came_from_its_committed_recipe(name):
     made_with = bundled(name).card.recipe
-    committed = json.loads(json.dumps(asdict(read_recipe(RECIPES / f"{name}.toml"))))
+    committed = json.loads(json.dumps(asdict(make_recipe(as_written(name)))))
     assert made_with == {key: committed[key] for key in made_with}
 
 
@@ -40,6 +46,12 @@ def test_each_bundled_model_came_from_its_committed_recipe(name):
         (GOOD + "[settings]\nclose_up = 2", "close_up"),
         (GOOD + '[settings]\naugment_set = "five"', "unknown augment_set"),
         (GOOD + "learning_rate = inf", "needs a number"),
+        (GOOD + "[members.a]\nseed = 1", "member 'a' cannot set 'seed'"),
+        (GOOD + "[members.a]\nsteps = 0", "steps must be above zero"),
+        (GOOD + '[members.a]\nnetwork = "none"', "unknown network"),
+        (GOOD + '[members."../a"]', "cannot be a path"),
+        (GOOD + "members = 2", "needs a table"),
+        (GOOD.replace('"outline"', '"detection"') + "[members.a]", "can have members"),
         (GOOD + "stride = 3", "needs 1 or 2 or 4"),
         (GOOD + "stride = 4\nhalvings = 4", "from 2 to 32"),
         (GOOD + 'start_from = "nothing.onnx"', "start_from must be a model file"),
@@ -59,7 +71,7 @@ def test_a_recipe_from_notepad_reads_the_same(tmp_path):
 
 @pytest.mark.parametrize("name", sorted({path.stem for path in RECIPES.glob("*.toml")} - {"svm"}))
 def test_every_bundled_recipe_is_accepted(name):
-    for recipe in variants(read_values(name)).values():
+    for recipe in variants(as_written(name) if name == "outline" else read_values(name)).values():
         assert make_task(recipe).recipe is recipe
 
 
@@ -73,13 +85,19 @@ def test_changes_reach_into_the_tables_and_need_no_quotes():
         read_recipe("unet", ["steps"])
 
 
+def test_a_change_holds_for_every_member_unless_it_names_one():
+    parts = read_recipe("diagnosis", ["steps=5", "members.mobile.batch_size=4"]).parts()
+    assert [(part.steps, part.batch_size == 4) for part in parts] == [(5, False), (5, True)]
+
+
 def test_fine_tuning_inherits_the_network_but_not_what_describes_the_old_data():
     recipe, old = read_recipe("fine-tune-diagnosis", ["augment.hair=1"]), bundled("diagnosis").card.recipe
-    assert (recipe.task, recipe.backbone) == ("diagnosis", old["backbone"])
+    assert [part.backbone for part in recipe.parts()] == [own["backbone"] for own in old["members"].values()]
+    assert {part.steps for part in recipe.parts()} == {recipe.steps}
     assert recipe.augment == old["augment"] | {"hair": 1}
     assert ("population" in recipe.settings, recipe.licence) == (False, "")
     with pytest.raises(InputError, match="a model for diagnosis, not for outline"):
-        starting_model(read_recipe("outline", ["start_from=diagnosis"]))
+        starting_model(read_recipe("unet", ["start_from=diagnosis"]))
 
 
 def test_the_docs_name_all_that_a_recipe_can_say():

@@ -12,8 +12,10 @@ from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.read import read_dataset
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.errors import InputError
+from lesionkit.segment.network import lesion_map
 from lesionkit.train import loop
 from lesionkit.train.checkpoint import load_checkpoint
+from lesionkit.train.corpus import FOLDER
 from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.networks.unet import UNet
 from lesionkit.train.postprocessing import WEIGHTS
@@ -193,6 +195,50 @@ def test_a_fine_tuned_model_starts_good_and_lists_what_its_start_has_seen(run, t
     assert card.recipe["start_from"] == "tiny.onnx"
 
 
+def test_an_ensemble_averages_its_members_and_can_be_fine_tuned(small, run, outlined, tmp_path):
+    recipe = replace(small, members={"same": {}, "wide": {"width": 12, "steps": 3}})
+    model = train(recipe, [outlined], tmp_path / "run")
+    batch, outputs = np.ascontiguousarray(lesion(99)[0][None, :64, :96]), []
+    for part in recipe.parts():
+        network = FromBytes(UNet(part)).eval()
+        network.load_state_dict(weights(tmp_path / "run" / "members" / part.name)["best"])
+        outputs.append(loop.runner(network)(batch))
+    np.testing.assert_allclose(outputs[0], run[1].run(batch), atol=0.03)
+    np.testing.assert_allclose(model.run(batch), np.mean(outputs, axis=0), atol=0.03)
+    with pytest.raises(InputError, match="another members in its recipe"):
+        train(replace(recipe, members={"same": {}}), [outlined], tmp_path / "run")
+
+    further = read_recipe(
+        "fine-tune-outline", [f"start_from={model.path}", "steps=2", "members.same.steps=1"]
+    )
+    assert [(part.width, part.steps) for part in further.parts()] == [(8, 1), (12, 2)]
+    tuned = train(replace(further, batch_size=4, learning_rate=1e-9), [outlined], tmp_path / "further")
+    np.testing.assert_allclose(tuned.run(batch), model.run(batch), atol=0.5)
+
+
+def test_a_teacher_softens_the_training_masks_only(small, run, outlined, tmp_path):
+    recipe = replace(small, teacher=str(run[1].path), steps=2)
+    card = train(recipe, [outlined], tmp_path).card
+    assert (card.recipe["teacher"], "taught by tiny" in card.licence) == ("tiny.onnx", True)
+    plain, taught = ({path.read_bytes() for path in each.glob("cache/*.bin")} for each in (run[0], tmp_path))
+    assert [len(data) for data in plain & taught] == [4 * 4 * 64 * 64]  # the four validation photos
+    task, case = OutlineTask(recipe), read_dataset(outlined, "train").cases[0]
+    sample = task.prepare(case)
+    halfway = (sample.mask + 255 * lesion_map(sample.pixels, run[1].run)) / 2
+    np.testing.assert_allclose(task.taught(run[1], case).mask, halfway, atol=0.51)
+    with pytest.raises(InputError, match="another teacher"):
+        train(replace(recipe, teacher="unet"), [outlined], tmp_path)
+    with pytest.raises(InputError, match="Only an outline model"):
+        train(replace(recipe, teacher="diagnosis"), [outlined], tmp_path)
+
+
+def test_balance_draws_each_data_set_equally_often(small, outlined):
+    case = read_dataset(outlined).cases[0]
+    kinds = [("a", "nv")] * 4 + [("a", "mel"), ("b", None)]
+    cases = [replace(case, columns={FOLDER: folder}, diagnosis=name) for folder, name in kinds]
+    assert OutlineTask(small, balance=True).chances(cases) == pytest.approx([1 / 6] * 4 + [1 / 3, 1])
+
+
 def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_path):
     rows = "".join(f"p{n},{('mel', 'nv', 'bkl')[n % 3]},{'val' if n < 9 else 'train'}\n" for n in range(21))
     data = write_files(
@@ -206,6 +252,8 @@ def test_a_table_of_diagnoses_gives_a_calibrated_classifier(tiny, sample, tmp_pa
     assert any(line.startswith("Do not rely") for line in told)
     assert model.card.classes == DIAGNOSES
     assert model.card.priors[0] == pytest.approx(1 / 3, abs=0.05)
-    diagnosis = Analyzer(classifier=model.path).analyze(sample[0]).diagnosis
+    result = Analyzer(classifier=model.path).analyze(sample[0])
+    assert "rough_classifier" in result.warnings
+    diagnosis = result.diagnosis
     assert sum(diagnosis.probabilities.values()) == pytest.approx(1)
     assert diagnosis.suspicious is None

@@ -23,6 +23,7 @@ def save_checkpoint(path: Path, groups: Tensors, facts: dict[str, Any]) -> None:
         for name, tensor in tensors.items()
     }
     partial = path.with_suffix(".partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
     save_file(flat, partial, {"lesionkit": json.dumps({"format": FORMAT, **facts})})
     partial.replace(path)
 

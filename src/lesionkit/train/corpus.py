@@ -69,7 +69,8 @@ def gather(
         cases = keep(cases, drop_duplicates(tests + cases), "as copies of other photos")
     seen = [case for case in cases if case.key in learned]
     notes += listed(
-        [case.name for case in seen], "The starting model was trained on these, so they cannot validate"
+        [case.name for case in seen],
+        "The starting model or the teacher was trained on these, so they cannot validate",
     )
     named = [case for case in _apart_from(seen, cases) if case.split == "validation"]
     chosen = set(named)

@@ -16,10 +16,12 @@ from lesionkit.train.recipe import Recipe
 from lesionkit.train.store import fingerprint
 
 FORMAT = 1
-RECORD, CHECKPOINT, CACHE = "training.json", "checkpoint.safetensors", "cache"
+RECORD, CHECKPOINT, CACHE, MEMBERS = "training.json", "checkpoint.safetensors", "cache", "members"
 
 
-def claim_folder(folder: Path, recipe: Recipe, cases: Sequence[Case], start: Model | None) -> None:
+def claim_folder(
+    folder: Path, recipe: Recipe, cases: Sequence[Case], start: Model | None, teacher: Model | None
+) -> None:
     """Record what this folder trains. Refuse to resume with anything else, or to write over other files."""
     wanted = {
         "format": FORMAT,
@@ -27,6 +29,7 @@ def claim_folder(folder: Path, recipe: Recipe, cases: Sequence[Case], start: Mod
         "data": fingerprint(cases),
         "contents": _contents(cases),
         "starting model": start and start.sha256,
+        "teacher": teacher and teacher.sha256,
     }
     try:
         stored = json.loads((folder / RECORD).read_bytes())
@@ -36,15 +39,17 @@ def claim_folder(folder: Path, recipe: Recipe, cases: Sequence[Case], start: Mod
     if stored.get("format", FORMAT) != FORMAT:
         raise InputError(f"{folder} was written by a newer lesionkit.")
     other_data = any(stored[name] != wanted[name] for name in ("data", "contents") if name in stored)
-    if stored and (folder / CHECKPOINT).exists():
-        if stored.get("starting model") != wanted["starting model"]:
-            changed.append("start_from")
+    begun = (folder / CHECKPOINT).exists() or any((folder / MEMBERS).glob(f"*/{CHECKPOINT}"))
+    if stored and begun:
+        models = {"starting model": "start_from", "teacher": "teacher"}
+        changed += [field for key, field in models.items() if stored.get(key) != wanted[key]]
         if changed or other_data:
             what = f"another {changed[0]} in its recipe" if changed else "other data"
             raise InputError(f"{folder} holds a run with {what}. Choose a new folder.")
     else:
-        claim_outputs(folder, [RECORD, CHECKPOINT, CACHE, *curves.FILES, f"{recipe.name}.onnx"])
-        if (folder / CHECKPOINT).exists():
+        training = [MEMBERS] if recipe.members else [CHECKPOINT, *curves.FILES]
+        claim_outputs(folder, [RECORD, CACHE, *training, f"{recipe.name}.onnx"])
+        if begun:
             raise InputError(f"{folder} holds a checkpoint, but its {RECORD} is lost. Choose a new folder.")
         if other_data:
             for index in (folder / CACHE).glob("*.npy"):

@@ -4,7 +4,6 @@ import copy
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -19,12 +18,10 @@ from torch.nn.parallel import DistributedDataParallel
 
 from lesionkit.batch.stream import map_in_order
 from lesionkit.errors import InputError
-from lesionkit.models.model import Model, Run
+from lesionkit.models.model import Run
 from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint
 from lesionkit.train.curves import History, goals
 from lesionkit.train.depthwise import fix_depthwise
-from lesionkit.train.fine_tune import load_weights
-from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.recipe import Recipe
 from lesionkit.train.store import Store
 from lesionkit.train.task import Task
@@ -33,7 +30,6 @@ _CHECKPOINT_SECONDS = 60
 _WARM_UP_SHARE = 0.03
 _AVERAGED_SHARE = 0.1  # of the steps so far, which the moving average of the weights spans
 _LARGEST_GRADIENT = 5.0
-_PICTURES_TO_START = 32  # from which a fine-tuned network takes its batch statistics
 
 Watcher = Callable[[int, History], None]
 Batch = list[np.ndarray]  # the pictures, then each target
@@ -46,17 +42,19 @@ def processes() -> PartialState:
 
 
 def fit(
-    task: Task, train: Store, validation: Store, checkpoint: Path, watch: Watcher, start: Model | None = None
-) -> tuple[nn.Module, History]:
-    """Train, or go on from `checkpoint`, and return the averaged weights that validated best.
+    task: Task, best: nn.Module, train: Store, validation: Store, checkpoint: Path, watch: Watcher
+) -> History:
+    """Train from `best`, or go on from `checkpoint`, and leave in it the best averaged weights.
 
     Each step's examples and dropout follow from the seed and the step's number alone, so a run that was
     stopped and resumed ends as one that was not. Of several processes, the first validates and saves.
     """
     recipe, team = task.recipe, processes()
-    best = _first_weights(task, train, start)
     averaged = copy.deepcopy(best).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     network = copy.deepcopy(averaged).train()
+    for module in network.modules():
+        if isinstance(module, nn.BatchNorm2d) and not module.weight.requires_grad:
+            module.eval()  # A frozen block keeps its statistics too.
     if recipe.fixed_depthwise:
         fix_depthwise(network)
     optimizer = _optimizer(network, recipe)
@@ -104,7 +102,7 @@ def fit(
             _save(checkpoint, networks, optimizer, state)
             saved_at = time.monotonic()
         watch(step, history)
-    return best, history
+    return history
 
 
 def draw_batch(task: Task, train: Store, chances: np.ndarray, step: int) -> tuple[int, Batch]:
@@ -135,19 +133,6 @@ def backward(task: Task, network: nn.Module, batch: Batch) -> float:
 def stalled(history: History, patience: int) -> bool:
     """Whether `patience` validations in a row have failed to beat the best. Zero never gives up."""
     return 0 < patience < len(history) and max(goals(history[-patience:])) <= max(goals(history[:-patience]))
-
-
-def _first_weights(task: Task, train: Store, start: Model | None) -> nn.Module:
-    torch.manual_seed(task.recipe.seed)
-    if start is None:
-        return FromBytes(task.network(train)).eval()
-    network = FromBytes(replace(task, recipe=replace(task.recipe, pretrained=False)).network(train))
-    rng = np.random.default_rng(task.recipe.seed)
-    pictures = [
-        task.example(train, int(i), rng)[0] for i in rng.integers(len(train), size=_PICTURES_TO_START)
-    ]
-    load_weights(network, start, np.stack(pictures))
-    return network
 
 
 def runner(network: nn.Module) -> Run:

@@ -5,7 +5,7 @@ import re
 import tomllib
 import typing
 from collections.abc import Mapping, Sequence
-from dataclasses import MISSING, dataclass, field, fields
+from dataclasses import MISSING, asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -14,9 +14,7 @@ from lesionkit.models.model import WEIGHTS, Model
 
 RECIPES = Path(__file__).with_name("recipes")
 
-_INHERITED = (
-    "task",
-    "size",
+_ARCHITECTURE = (
     "network",
     "backbone",
     "width",
@@ -26,10 +24,9 @@ _INHERITED = (
     "blocks",
     "frozen_blocks",
     "patch_dropout",
-    "quantise",
-    "augment",
-    "settings",
 )
+_INHERITED = (*_ARCHITECTURE, "task", "size", "quantise", "augment", "settings")
+_SCHEDULE = ("steps", "batch_size", "learning_rate", "backbone_rate", "weight_decay", "validate_every")
 _LARGEST_SIDE = 2048
 _WORDS = {int: "a whole number", float: "a number", str: "text in quotes", bool: "true or false"}
 
@@ -44,6 +41,7 @@ class Recipe:
     task: str
     size: tuple[int, int]
     start_from: str = ""
+    teacher: str = ""
     network: str = ""
     backbone: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
@@ -72,6 +70,7 @@ class Recipe:
     licence: str = ""
     augment: dict[str, float] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
+    members: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for name in ("width", "steps", "batch_size", "subdivisions", "learning_rate", "validate_every"):
@@ -112,6 +111,19 @@ class Recipe:
                 f"The recipe's name {self.name!r} becomes the model's file name, so it cannot be a path, "
                 'be empty or very long, or hold any of : * ? " < > |'
             )
+        if self.members and self.task not in ("outline", "diagnosis"):
+            raise InputError("Only outline and diagnosis recipes can have members.")
+
+    def parts(self) -> list["Recipe"]:
+        """A recipe for each network to train: those of an ensemble's members, or this one."""
+        for name, own in self.members.items():
+            if shared := sorted(own.keys() - {*_ARCHITECTURE, *_SCHEDULE}):
+                raise InputError(
+                    f"The recipe's member {name!r} cannot set {shared[0]!r}. "
+                    f"It takes: {', '.join(_ARCHITECTURE + _SCHEDULE)}."
+                )
+        common: dict[str, Any] = asdict(self) | {"members": {}}
+        return [make_recipe(common | own | {"name": name}) for name, own in self.members.items()] or [self]
 
 
 def read_recipe(source: str | Path, changes: Sequence[str] = ()) -> Recipe:
@@ -144,22 +156,35 @@ def read_values(source: str | Path, changes: Sequence[str] = ()) -> dict[str, An
         values = with_value(values, key, value)
     if not (isinstance(start := values.get("start_from"), str) and start):
         return values
-    made_with = _model_named(start).card.recipe
+    made_with = _model_named(start, "start_from").card.recipe
     inherited = {name: made_with[name] for name in _INHERITED if name in made_with}
     # The population describes the other model's data, and would be false on the new card.
     inherited.get("settings", {}).pop("population", None)
-    tables = [
-        name for name in ("settings", "augment") if name in inherited and isinstance(values.get(name), dict)
-    ]
-    return inherited | values | {name: inherited[name] | values[name] for name in tables}
+    inherited["members"] = {
+        name: {key: own[key] for key in _ARCHITECTURE if key in own}
+        for name, own in made_with.get("members", {}).items()
+    }
+    return _merged(inherited, values)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    """`new`, with the entries of `old` that its tables lack."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+    return new
 
 
 def with_value(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any]:
-    """A copy with one value set. A key such as `settings.close_up` reaches into a table."""
+    """A copy with one value set, for the members too. A key such as `augment.hair` reaches into a table."""
     table, dot, name = key.partition(".")
     if dot and isinstance(inner := values.get(table, {}), dict):
-        return {**values, table: {**inner, name: value}}
-    return {**values, key: value}
+        return {**values, table: with_value(inner, name, value)}
+    changed = {**values, key: value}
+    if _fits(changed.get("members"), dict[str, dict[str, Any]]):
+        changed["members"] = {
+            name: {k: v for k, v in own.items() if k != key} for name, own in changed["members"].items()
+        }
+    return changed
 
 
 def make_recipe(values: Mapping[str, Any]) -> Recipe:
@@ -170,7 +195,7 @@ def starting_model(recipe: Recipe) -> Model | None:
     """The model that the recipe fine-tunes."""
     if not recipe.start_from:
         return None
-    model = _model_named(recipe.start_from)
+    model = _model_named(recipe.start_from, "start_from")
     if recipe.task not in ("outline", "diagnosis"):
         raise InputError("Only outline and diagnosis models can be fine-tuned.")
     if model.card.task != recipe.task:
@@ -178,10 +203,20 @@ def starting_model(recipe: Recipe) -> Model | None:
     return model
 
 
-def _model_named(name: str) -> Model:
+def teaching_model(recipe: Recipe) -> Model | None:
+    """The model whose outlines the recipe learns from, besides the masks."""
+    if not recipe.teacher:
+        return None
+    model = _model_named(recipe.teacher, "teacher")
+    if not model.card.task == recipe.task == "outline":
+        raise InputError("Only an outline model can have a teacher, or be one.")
+    return model
+
+
+def _model_named(name: str, role: str) -> Model:
     names = sorted(file.stem for file in WEIGHTS.glob("*.onnx"))
     if name not in names and not Path(name).is_file():
-        raise InputError(f"start_from must be a model file or one of {', '.join(names)}, not {name!r}.")
+        raise InputError(f"{role} must be a model file or one of {', '.join(names)}, not {name!r}.")
     return Model(WEIGHTS / f"{name}.onnx" if name in names else name)
 
 

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 
+from rich.markup import escape
 from rich.progress import Progress
+from torch import nn
 
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import read_dataset
@@ -17,10 +20,11 @@ from lesionkit.train.augment.table import AUGMENTATIONS
 from lesionkit.train.corpus import Corpus, gather
 from lesionkit.train.curves import History, write_curves
 from lesionkit.train.export import export
-from lesionkit.train.folder import CACHE, CHECKPOINT, claim_folder
+from lesionkit.train.folder import CACHE, CHECKPOINT, MEMBERS, claim_folder
 from lesionkit.train.loop import fit, processes
+from lesionkit.train.members import first_networks, joined
 from lesionkit.train.networks.backbone import NORMALISATION
-from lesionkit.train.recipe import Recipe, checked, choose, starting_model
+from lesionkit.train.recipe import Recipe, checked, choose, starting_model, teaching_model
 from lesionkit.train.store import Store, build_store, fingerprint
 from lesionkit.train.svm import train_svm
 from lesionkit.train.task import Task
@@ -70,14 +74,14 @@ def train(
             raise InputError("An SVM is fitted by one process.")
         claim_outputs(folder, [CACHE, path.name])
         return train_svm(recipe, data, folder, progress)
-    task, start = make_task(recipe), starting_model(recipe)
+    task, start, teacher = make_task(recipe), starting_model(recipe), teaching_model(recipe)
     parts = team.num_processes * recipe.subdivisions
-    if recipe.batch_size % parts or recipe.batch_size < 2 * parts:
+    if any(part.batch_size % parts or part.batch_size < 2 * parts for part in recipe.parts()):
         raise InputError(
             "The recipe's batch_size must give the same count of photos, two or more, to each subdivision "
             f"of each process. There are {parts} in all."
         )
-    learned = start.card.trained_on if start else frozenset()
+    learned = frozenset(key for model in (start, teacher) if model for key in model.card.trained_on)
     corpus = gather(data, recipe, task.usable, task.needs, task.lacks, learned)
     melanomas = len({case.group for case in corpus.validation if case.melanoma})
     if recipe.task == "diagnosis" and melanomas < FEWEST:
@@ -88,34 +92,45 @@ def train(
     outside = _external_cases(external, task, corpus, learned) if external else []
     with team.main_process_first():
         if team.is_main_process:
-            claim_folder(folder, recipe, corpus.train + corpus.validation, start)
+            claim_folder(folder, recipe, corpus.train + corpus.validation, start, teacher)
             tell(
                 [
                     *corpus.notes,
                     f"{len(corpus.train):,} photos to train on, {len(corpus.validation):,} to validate.",
                 ]
             )
-        stores = _prepare(task, corpus, folder / CACHE, progress)
+        stores = _prepare(task, teacher, corpus, folder / CACHE, progress)
 
-    bar = progress.add_task("Training", total=recipe.steps)
-
-    def watch(step: int, history: History) -> None:
-        progress.update(bar, completed=step)
-        if team.is_main_process and history and history[-1]["step"] == step:
-            write_curves(history, folder)
-            tell([", ".join(f"{name} {round(value, 4)}" for name, value in history[-1].items())])
-
-    network, history = fit(task, *stores, folder / CHECKPOINT, watch, start)
-    progress.remove_task(bar)
+    networks = first_networks(task, stores[0], start)
+    for part, network in zip(recipe.parts(), networks, strict=True):
+        own = folder / MEMBERS / part.name if recipe.members else folder
+        _train_network(replace(task, recipe=part), network, stores, own, progress, tell)
     if team.is_main_process:
-        if history[-1]["step"] < recipe.steps:
-            tell([f"Stopped early: {recipe.patience} validations in a row brought no gain."])
-        write_curves(history, folder)
-        card, uncalibrated = _card(recipe, corpus, start), folder / CACHE / "uncalibrated.onnx"
-        export(network, card, uncalibrated)
+        card, uncalibrated = _card(recipe, corpus, start, teacher), folder / CACHE / "uncalibrated.onnx"
+        export(joined(networks), card, uncalibrated)
         write_card(uncalibrated, task.finish(Model(uncalibrated), stores[1], outside), path)
     team.wait_for_everyone()
     return Model(path)
+
+
+def _train_network(
+    task: Task, network: nn.Module, stores: tuple[Store, Store], folder: Path, progress: Progress, tell: Tell
+) -> None:
+    recipe, is_main = task.recipe, processes().is_main_process
+    bar = progress.add_task(f"Training {escape(recipe.name)}", total=recipe.steps)
+
+    def watch(step: int, history: History) -> None:
+        progress.update(bar, completed=step)
+        if is_main and history and history[-1]["step"] == step:
+            write_curves(history, folder)
+            tell([", ".join(f"{name} {round(value, 4)}" for name, value in history[-1].items())])
+
+    history = fit(task, network, *stores, folder / CHECKPOINT, watch)
+    progress.remove_task(bar)
+    if is_main:
+        if history[-1]["step"] < recipe.steps:
+            tell([f"Stopped early: {recipe.patience} validations in a row brought no gain."])
+        write_curves(history, folder)
 
 
 def _external_cases(path: str | Path, task: Task, corpus: Corpus, learned: frozenset[str]) -> list[Case]:
@@ -130,24 +145,29 @@ def _external_cases(path: str | Path, task: Task, corpus: Corpus, learned: froze
     return cases
 
 
-def _prepare(task: Task, corpus: Corpus, cache: Path, progress: Progress) -> tuple[Store, Store]:
+def _prepare(
+    task: Task, teacher: Model | None, corpus: Corpus, cache: Path, progress: Progress
+) -> tuple[Store, Store]:
     bar = progress.add_task("Reading photos", total=len(corpus.train) + len(corpus.validation))
-    recipe = task.recipe
-    train, validation = (
-        build_store(
-            cases,
-            task.prepare,
-            cache / f"{fingerprint(cases, recipe.task, recipe.size, recipe.settings)}.bin",
-            lambda count: progress.advance(bar, count),
-        )
-        for cases in (corpus.train, corpus.validation)
-    )
+
+    def stored(cases: list[Case], teacher: Model | None) -> Store:
+        facts = [
+            task.recipe.task,
+            task.recipe.size,
+            task.recipe.settings,
+            *([teacher.sha256] if teacher else []),
+        ]
+        prepare = partial(task.taught, teacher) if teacher else task.prepare
+        path = cache / f"{fingerprint(cases, *facts)}.bin"
+        return build_store(cases, prepare, path, lambda count: progress.advance(bar, count))
+
+    train, validation = stored(corpus.train, teacher), stored(corpus.validation, None)
     progress.remove_task(bar)
     return train, validation
 
 
-def _card(recipe: Recipe, corpus: Corpus, start: Model | None) -> Card:
-    """All that is known before validation. A fine-tuned model has also seen what its start has."""
+def _card(recipe: Recipe, corpus: Corpus, start: Model | None, teacher: Model | None) -> Card:
+    """All that is known before validation. A model has also seen what its start and its teacher have."""
     card = Card(
         name=recipe.name,
         task=recipe.task,
@@ -155,15 +175,18 @@ def _card(recipe: Recipe, corpus: Corpus, start: Model | None) -> Card:
         normalisation=NORMALISATION,
         licence=corpus.licence,
         # The model may be passed on, and its card should not give away the folders of this machine.
-        recipe=asdict(replace(recipe, start_from=Path(recipe.start_from).name)),
+        recipe=asdict(
+            replace(recipe, start_from=Path(recipe.start_from).name, teacher=Path(recipe.teacher).name)
+        ),
         trained_on=frozenset(case.key for case in corpus.train),
         calibrated_on=frozenset(case.key for case in corpus.validation),
     )
-    if start is None:
-        return card
-    return replace(
-        card,
-        licence=f"{card.licence}; fine-tuned from {start.card.name}: {start.card.licence}",
-        trained_on=card.trained_on | start.card.trained_on,
-        calibrated_on=card.calibrated_on | start.card.calibrated_on,
-    )
+    for relation, source in (("fine-tuned from", start), ("taught by", teacher)):
+        if source:
+            card = replace(
+                card,
+                licence=f"{card.licence}; {relation} {source.card.name}: {source.card.licence}",
+                trained_on=card.trained_on | source.card.trained_on,
+                calibrated_on=card.calibrated_on | source.card.calibrated_on,
+            )
+    return card

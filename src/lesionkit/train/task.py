@@ -33,6 +33,10 @@ class Task:
         """Decode a case once, for the store."""
         raise NotImplementedError
 
+    def taught(self, teacher: Model, case: Case) -> Sample:
+        """The same for a training case, with what the teacher makes of it."""
+        raise NotImplementedError
+
     def network(self, train: Store) -> nn.Module:
         raise NotImplementedError
 

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL import Image
 
 from lesionkit.train.augment.framing import log_uniform
 from lesionkit.train.store import Sample
@@ -72,3 +73,12 @@ def jpeg(sample: Sample, rng: Generator) -> Sample:
     quality = int(rng.integers(50, 96))
     _, data = cv2.imencode(".jpg", sample.pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])
     return Sample(np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR)), sample.mask)
+
+
+def palette(sample: Sample, rng: Generator) -> Sample:
+    """A few colours without dithering, which turns faint pigment into flat bands."""
+    image = Image.fromarray(sample.pixels)
+    # Choosing the colours is the slow part, and a sample of the pixels serves.
+    colours = image.resize((64, 48), Image.Resampling.NEAREST).quantize(round(log_uniform(rng, 48, 256)))
+    banded = image.quantize(palette=colours, dither=Image.Dither.NONE)
+    return Sample(np.array(banded.convert("RGB")), sample.mask)

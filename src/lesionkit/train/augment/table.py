@@ -34,6 +34,7 @@ AUGMENTATIONS: dict[str, Callable[[Sample, Generator], Sample]] = {
         camera.noise,
         camera.resolution,
         camera.jpeg,
+        camera.palette,
     )
 }
 

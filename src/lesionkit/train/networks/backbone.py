@@ -31,7 +31,21 @@ def backbone(recipe: Recipe, **options: Any) -> Any:
         strides = model.feature_info.reduction()  # type: ignore[union-attr,operator]
         if strides != [2, 4, 8, 16, 32][-len(strides) :]:
             raise InputError(f"{unsuited}: its features do not halve in size down to a 32nd.")
+    if recipe.frozen_blocks:
+        _freeze(model, recipe.frozen_blocks)
     return model
+
+
+def _freeze(model: nn.Module, count: int) -> None:
+    """Fix everything from the input to the end of the first blocks, which then need no backward pass."""
+    blocks = getattr(model, "blocks", ())
+    if count > len(blocks):
+        raise InputError(f"The recipe's backbone has only {len(blocks)} blocks to freeze.")
+    *_, last = blocks[count - 1].parameters()
+    for parameter in model.parameters():
+        parameter.requires_grad_(False)
+        if parameter is last:
+            break
 
 
 class FromBytes(nn.Module):

@@ -47,7 +47,8 @@ class DiagnosisTask(Task):
     needs = "one of the seven diagnoses"
 
     def __post_init__(self) -> None:
-        choose(NETWORKS, self.recipe.network, "network")
+        for part in self.recipe.parts():
+            choose(NETWORKS, part.network, "network")
 
     def usable(self, case: Case) -> bool:
         return case.diagnosis is not None
@@ -115,7 +116,7 @@ class DiagnosisTask(Task):
         melanoma_auc = auc(truth == 0, probabilities[:, 0])
         balanced = balanced_accuracy(truth, probabilities.argmax(axis=1))
         goal = float(np.nan_to_num(0.8 * melanoma_auc) + 0.2 * balanced)
-        return {"goal": goal, "melanoma_auc": melanoma_auc, "balanced_accuracy": balanced}
+        return {"goal": goal, "melanoma_auc": melanoma_auc, "uncalibrated_balanced_accuracy": balanced}
 
     def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
         cases = validation.cases
@@ -125,7 +126,7 @@ class DiagnosisTask(Task):
         card = fit_to_cases(card, cases, logits)
         if len({case.group for case in cases if case.melanoma}) < FEWEST:
             # A threshold set on a handful of melanomas would clear others with a stated sensitivity of 100%.
-            card = replace(card, operating_point={})
+            card = replace(card, operating_point={}, calibration=card.calibration | {"rough": True})
         elif external:
             elsewhere = performance(card, case_logits(external, model), *_outcomes(external))
             card = replace(card, operating_point=card.operating_point | {"other_clinics": elsewhere})

@@ -1,5 +1,6 @@
 """Training a network to outline the lesion."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,10 +22,12 @@ from lesionkit.train.augment.ashraf import SETS
 from lesionkit.train.augment.framing import frame, lesion_box, log_uniform, plain_skin, whole
 from lesionkit.train.augment.table import augment
 from lesionkit.train.confidence import with_confidence
+from lesionkit.train.corpus import FOLDER
 from lesionkit.train.losses import LOSSES
 from lesionkit.train.networks.pyramid import Pyramid
 from lesionkit.train.networks.resunet import ResUNet
 from lesionkit.train.networks.resunet_plus_plus import ResUNetPlusPlus
+from lesionkit.train.networks.transformer import PatchOutline
 from lesionkit.train.networks.unet import UNet
 from lesionkit.train.postprocessing import with_postprocessing
 from lesionkit.train.recipe import Recipe, choose
@@ -33,6 +36,7 @@ from lesionkit.train.task import Task
 
 NETWORKS: dict[str, Callable[[Recipe], nn.Module]] = {
     "pyramid": Pyramid,
+    "patches": PatchOutline,
     "unet": UNet,
     "resunet": ResUNet,
     "resunet++": ResUNetPlusPlus,
@@ -64,6 +68,8 @@ class OutlineTask(Task):
     """The chance that an example is framed on the lesion, up to where the lesion overfills the frame."""
     plain_skin: float = 0.0
     """The chance that an example is a crop without the lesion."""
+    balance: bool = False
+    """Whether each data set is drawn equally often, and its diagnoses by the square root of their size."""
 
     needs = "a mask"
 
@@ -72,7 +78,8 @@ class OutlineTask(Task):
         if not (min(self.close_up, self.plain_skin) >= 0 and self.close_up + self.plain_skin <= 1):
             raise InputError("The recipe's close_up and plain_skin are chances, and at most 1 together.")
         choose(SETS, self.augment_set, "augment_set")
-        choose(NETWORKS, self.recipe.network, "network")
+        for part in self.recipe.parts():
+            choose(NETWORKS, part.network, "network")
 
     def usable(self, case: Case) -> bool:
         return case.mask is not None
@@ -80,6 +87,20 @@ class OutlineTask(Task):
     def prepare(self, case: Case) -> Sample:
         sample = masked_sample(case, self.recipe.size)
         return Sample(inpaint_hair(sample.pixels), sample.mask) if self.hair_removal else sample
+
+    def taught(self, teacher: Model, case: Case) -> Sample:
+        """Halfway between the mask and the teacher's map, which evens out the annotators' styles."""
+        sample = self.prepare(case)
+        mask = (sample.mask + 255 * lesion_map(sample.pixels, teacher.run)) / 2
+        return Sample(sample.pixels, mask.round().astype(np.uint8))
+
+    def chances(self, cases: Sequence[Case]) -> np.ndarray:
+        if not self.balance:
+            return super().chances(cases)
+        sizes = Counter((case.columns[FOLDER], case.diagnosis) for case in cases)
+        chances = np.array([sizes[case.columns[FOLDER], case.diagnosis] ** -0.5 for case in cases])
+        _, sets = np.unique([case.columns[FOLDER] for case in cases], return_inverse=True)
+        return chances / np.bincount(sets, chances)[sets]
 
     def network(self, train: Store) -> nn.Module:
         return NETWORKS[self.recipe.network](self.recipe)

@@ -59,13 +59,16 @@ class SuitabilityTask(Task):
         return masked_sample(case, (zoom * width, zoom * height))
 
     def network(self, train: Store) -> nn.Module:
-        for index, case in enumerate(train.cases):
-            self._indices.setdefault(self._kind(case), []).append(index)
-        if missing := [kind.value for kind in _SHARES if kind not in self._indices]:
+        if missing := [kind.value for kind in _SHARES if not self._of_kind(train, kind)]:
             raise InputError(
                 f"The data has no {missing[0]} photos. The recipe's [settings] name their folders."
             )
         return Gate(self.recipe, len(KINDS))
+
+    def _of_kind(self, train: Store, kind: Kind) -> list[int]:
+        if kind not in self._indices:
+            self._indices[kind] = [i for i, case in enumerate(train.cases) if self._kind(case) is kind]
+        return self._indices[kind]
 
     def chances(self, cases: Sequence[Case]) -> np.ndarray:
         """Each kind has its share, and the data sets of one kind divide it equally."""
@@ -97,7 +100,7 @@ class SuitabilityTask(Task):
 
     def _other(self, train: Store, kind: Kind, rng: Generator) -> Pixels:
         zoom = (1.0, 4.0) if kind is Kind.NOT_SKIN else (0.9, 1.5)
-        return self._framed(train[rng.choice(self._indices[kind])], rng, zoom, 0.3).pixels
+        return self._framed(train[rng.choice(self._of_kind(train, kind))], rng, zoom, 0.3).pixels
 
     def _dermoscopic(self, sample: Sample, rng: Generator) -> tuple[Sample, Kind]:
         draw = rng.random()
