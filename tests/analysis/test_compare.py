@@ -73,6 +73,8 @@ def test_an_uncertain_outline_shows_growth_but_never_excludes_it():
     before = lesion(OVAL)
     same, wider = (compare(before, after, analyzer=unsure) for after in (before, grown(before, OVAL, 1.3)))
     assert (same.grew, wider.grew) == (None, True)
+    slightly = compare(before, grown(before, OVAL, 1.15), analyzer=unsure)
+    assert (slightly.grew, "may have grown" in slightly.message) == (None, True)
     assert same.warnings == wider.warnings == ("uncertain_outline",)
 
 

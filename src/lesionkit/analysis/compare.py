@@ -9,7 +9,7 @@ from lesionkit.analysis import compare_pictures as pictures
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.compare_change import Change, change_between, overlap, shape_change
 from lesionkit.analysis.compare_outlines import outline_alike
-from lesionkit.analysis.growth import MARGIN, judge_growth
+from lesionkit.analysis.growth import MARGIN, judge_growth, widening
 from lesionkit.analysis.likeness import likeness
 from lesionkit.analysis.own_outline import OwnOutline
 from lesionkit.analysis.registration import Registration, register, scene, similarity, turn_of, zoom_of
@@ -166,6 +166,8 @@ def _compared(
     uncertain = any(value is not None and value < LEAST_CONFIDENCE for value in confidences)
     if uncertain and grew is False:
         grew, message = None, "Growth cannot be excluded: an outline is too uncertain."
+    if uncertain and grew and zoom and widening(first.measurements, second.measurements, zoom) <= 2 * MARGIN:
+        grew, message = None, "The lesion may have grown, but an outline is too uncertain to tell."
     if not same:
         grew, message = None, "Growth cannot be judged: the photos do not seem to show the same lesion."
 
