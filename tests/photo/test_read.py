@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from photo_files import dicom, encoded, scene, wide_gamut
 from PIL import Image, ImageOps
 
+from lesionkit.errors import InputError
 from lesionkit.photo.read import PhotoError, read_photo
 from lesionkit.photo.scale import Scale
 
@@ -182,14 +183,19 @@ def test_a_truncated_jpeg_that_decodes_is_refused(size, ending):
         (np.zeros((3, 40, 40), np.uint8), "shape"),
         (np.full((40, 40, 3), np.nan), "not finite"),
         (np.zeros((40, 40, 4), np.uint8), "transparent"),
-        (None, "not NoneType"),
         (dicom(np.stack([CLEAN] * 2)), "2 frames"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_the_message_names_the_cause(source, cause):
     with pytest.raises(PhotoError, match=cause):
         read_photo(source)
+
+
+def test_something_that_is_no_photo_is_a_wrong_call():
+    with pytest.raises(InputError, match="not NoneType") as raised:
+        read_photo(None)
+    assert not isinstance(raised.value, PhotoError)
 
 
 @pytest.mark.filterwarnings("error")

@@ -75,7 +75,7 @@ def test_an_own_outline_and_a_ruler_give_known_millimetres(client, photo):
         ("mm_per_px=0.02", "mm_per_px"),
         ("mm_per_pixel=0", "above zero"),
         ("mm_per_pixel=nan", "mm_per_pixel"),
-        ("mm_per_pixel=1&ruler=0,0,1,1,1", "once"),
+        ("mm_per_pixel=1&ruler=0,0,1,1,1", "one source of scale"),
         ("method=magic", "magic"),
         ("point=1", "point"),
         ("point=-5,9", "outside"),

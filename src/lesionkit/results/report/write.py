@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from lesionkit.analysis.result import Result
-from lesionkit.diagnose.diagnosis import NAMES
+from lesionkit.diagnose.diagnosis import NAMES, Diagnosis
 from lesionkit.models.card import Card
 from lesionkit.photo.photo import Photo
 from lesionkit.results.atomic import atomic_file
@@ -136,6 +136,12 @@ def _figure_link(folder: Path, entry: Entry) -> str:
     return quote(os.fsencode(entry.figure.relative_to(folder).as_posix())) if entry.figure else ""
 
 
+def _other_cancer(diagnosis: Diagnosis | None) -> str | None:
+    if not (diagnosis and diagnosis.probabilities and (code := diagnosis.other_cancer)):
+        return None
+    return f"{NAMES[code].capitalize()} {percent(diagnosis.probabilities[code])}"
+
+
 def _row(photo: _Shown, page: str) -> _Row:
     result = photo.result
     excluded = photo.review == "excluded"
@@ -155,7 +161,7 @@ def _row(photo: _Shown, page: str) -> _Row:
         confidence=None if result.outline_confidence is None else round(result.outline_confidence, 4),
         probability=round(diagnosis.melanoma_probability, 4) if diagnosis else None,
         percent=percent(diagnosis.melanoma_probability) if diagnosis else None,
-        other_cancer=NAMES[diagnosis.other_cancer] if diagnosis and diagnosis.other_cancer else None,
+        other_cancer=_other_cancer(diagnosis),
         diameter_mm=measurements.diameter_mm if measurements else None,
         cut_off=bool(measurements and measurements.cut_off),
         warnings=len(result.warnings),

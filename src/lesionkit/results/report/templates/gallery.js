@@ -19,7 +19,7 @@ function tile(row) {
   link.querySelector(".small").textContent = [
     photo.confidence !== null && `Outline confidence ${photo.confidence.toFixed(2)}`,
     photo.percent && `Melanoma ${photo.percent}`,
-    photo.other_cancer && `More likely ${photo.other_cancer}`,
+    photo.other_cancer,
     photo.diameter_mm && `Diameter ${photo.cut_off ? "≥ " : ""}${photo.diameter_mm.toFixed(1)} mm`,
     photo.warnings && `${photo.warnings} warning${photo.warnings > 1 ? "s" : ""}`,
   ].filter(Boolean).join("\n");
