@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 import timeit
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -17,6 +18,7 @@ import torch
 
 from lesionkit.datasets.read import read_dataset
 from lesionkit.segment.crf import Crf
+from lesionkit.train.corpus import FOLDER
 from lesionkit.train.loop import draw_batch, fit
 from lesionkit.train.members import first_networks
 from lesionkit.train.recipe import read_recipe
@@ -31,7 +33,8 @@ def main(data: str, name: str = "outline-first") -> None:
     cv2.setNumThreads(1)
     # The last step validates and saves, so it is not timed.
     task = make_task(read_recipe(name, ["pretrained=false", f"steps={WARM_UP + TIMED + 1}"]))
-    cases, ends = read_dataset(data, "train").cases[::20], []
+    cases = [replace(case, columns={FOLDER: data}) for case in read_dataset(data, "train").cases[::20]]
+    ends = []
     with tempfile.TemporaryDirectory() as folder:
         train, validation = (
             build_store(some, task.prepare, Path(folder) / f"{len(some)}.bin", lambda count: None)

@@ -50,6 +50,7 @@ def test_each_bundled_model_came_from_its_committed_recipe(name):
         (GOOD + "[members.a]\nsteps = 0", "steps must be above zero"),
         (GOOD + '[members.a]\nnetwork = "none"', "unknown network"),
         (GOOD + '[members."../a"]', "cannot be a path"),
+        (GOOD.replace('"outline"', '"Diagnosis"').replace("64", "196"), "unknown task"),
         (GOOD + "members = 2", "needs a table"),
         (GOOD.replace('"outline"', '"detection"') + "[members.a]", "can have members"),
         (GOOD + "stride = 3", "needs 1 or 2 or 4"),

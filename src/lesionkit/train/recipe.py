@@ -87,7 +87,7 @@ class Recipe:
         ):
             if not getattr(self, name) >= 0:
                 raise InputError(f"The recipe's {name} cannot be negative.")
-        step = 1 if self.task == "diagnosis" else 32
+        step = 32 if self.task in ("outline", "suitability", "detection", "svm") else 1
         if any(not 32 <= side <= _LARGEST_SIDE or side % step for side in self.size):
             raise InputError(
                 f"The recipe's size is a width and a height from 32 to {_LARGEST_SIDE}. "
