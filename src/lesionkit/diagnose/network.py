@@ -13,7 +13,7 @@ from lesionkit.segment.network import flipped, laid_out
 
 _CONTEXT = 1.25  # the crop's side over the lesion's
 _SMALLEST_SHARE = 0.35  # of the field's short side
-_SURE = 0.8  # On validation data, a second pass changes nothing above this probability.
+_SURE = 0.8  # On validation data, a second pass changes little above this probability.
 
 
 def crop_box(lesion: Box, field: Box) -> Box:

@@ -4,8 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 
-from lesionkit.analysis.own_outline import drawn_outline
-from lesionkit.photo.photo import Photo
 from lesionkit.photo.scale import given_scale
 
 MAX_OUTLINE_POINTS = 20_000
@@ -33,7 +31,7 @@ class SegmentParameters(MethodParameters):
         None, description="X0,Y0,X1,Y1: a box round the lesion wanted."
     )
 
-    def arguments(self, photo: Photo) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """For the `Analyzer`."""
         return {"point": self.point, "box": self.box}
 
@@ -48,8 +46,8 @@ class AnalyzeParameters(SegmentParameters):
         None, description="1 to 5: the structures seen, to complete Stolz's score."
     )
 
-    def arguments(self, photo: Photo) -> dict[str, Any]:
-        return super().arguments(photo) | {
+    def arguments(self) -> dict[str, Any]:
+        return super().arguments() | {
             "scale": given_scale(self.mm_per_pixel, self.ruler),
             "outline": self.outline,
             "structures": self.structures,
@@ -64,12 +62,11 @@ class CompareParameters(MethodParameters):
     before_outline: _Ring | None = Field(None, description=f"Your own outline of the earlier photo, {_RING}.")
     after_outline: _Ring | None = Field(None, description="The same for the later photo.")
 
-    def arguments(self, before: Photo, after: Photo) -> dict[str, Any]:
+    def arguments(self) -> dict[str, Any]:
         """For `compare`."""
-        rings = (self.before_outline, before), (self.after_outline, after)
         return {
             "mm_per_pixel": (self.mm_per_pixel[0], self.mm_per_pixel[-1]),
-            "outlines": tuple(ring and drawn_outline(ring, photo) for ring, photo in rings),
+            "outlines": (self.before_outline, self.after_outline),
         }
 
 

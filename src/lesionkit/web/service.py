@@ -29,17 +29,17 @@ class Service:
     def analyze(self, upload: Upload) -> Analysis:
         parameters = AnalyzeParameters.model_validate(upload.fields)
         analyzer, photo = self._analyzer(parameters.method), read_photo(upload.only_file().content)
-        return Analysis(photo, analyzer.analyze(photo, **parameters.arguments(photo)), analyzer)
+        return Analysis(photo, analyzer.analyze(photo, **parameters.arguments()), analyzer)
 
     def segment(self, upload: Upload) -> Result:
         parameters = SegmentParameters.model_validate(upload.fields)
         analyzer, photo = self._analyzer(parameters.method), read_photo(upload.only_file().content)
-        return analyzer.segment(photo, **parameters.arguments(photo))
+        return analyzer.segment(photo, **parameters.arguments())
 
     def compare(self, upload: Upload) -> Comparison:
         parameters = CompareParameters.model_validate(upload.fields)
         photos = upload.photo("before"), upload.photo("after")
-        return compare(*photos, analyzer=self._analyzer(parameters.method), **parameters.arguments(*photos))
+        return compare(*photos, analyzer=self._analyzer(parameters.method), **parameters.arguments())
 
     def _analyzer(self, method: str | None) -> Analyzer:
         method = method or self.method
