@@ -86,7 +86,7 @@ def fit_colours(crops, truth):
 def fit(folder):
     views, outlines, _, asymmetry, colours = zip(*lesions(folder, parity=0), strict=True)
     asymmetry, colours = np.array(asymmetry), np.array(colours)
-    crops = list(map(balanced_crop, views, outlines))
+    crops = list(map(balanced_crop, views, outlines, strict=False))
     mismatches = [
         mirror_mismatch(crop, centroid(outline.points), outline.points)
         for crop, outline in zip(crops, outlines, strict=True)

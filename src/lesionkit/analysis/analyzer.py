@@ -110,7 +110,7 @@ class Analyzer:
         }
 
     @classmethod
-    def from_record(cls, record: dict[str, Any]) -> "Analyzer":
+    def from_record(cls, record: dict[str, Any]) -> Analyzer:
         return cls(record["method"], **record["settings"])
 
     def segment(

@@ -56,7 +56,7 @@ class Method:
     models: tuple[Model, ...] = ()
     switches: tuple[str, ...] = ()
 
-    def switched(self, **switches: bool | None) -> "Method":
+    def switched(self, **switches: bool | None) -> Method:
         """The method with these stages on or off. None leaves a stage as it is."""
         given = {name: on for name, on in switches.items() if on is not None}
         if unsuited := [SWITCHES[name] for name in given if name not in self.switches]:

@@ -96,7 +96,7 @@ class Result:
         }
 
     @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "Result":
+    def from_dict(cls, values: dict[str, Any]) -> Result:
         if values["format_version"] > FORMAT:
             raise InputError("This result was written by a newer lesionkit.")
         size = values["size"] and tuple(values["size"])

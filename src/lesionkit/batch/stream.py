@@ -15,7 +15,7 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def map_in_order(
+def map_in_order[Item, Output](
     function: Callable[[Item], Output],
     items: Iterable[Item],
     executor: Executor | None = None,

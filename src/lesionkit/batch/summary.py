@@ -25,7 +25,7 @@ class Summary:
     closing: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, listing: Listing) -> "Summary":
+    def of(cls, listing: Listing) -> Summary:
         return cls(len(listing.paths), listing.passed_over, listing.unreadable_folders)
 
     @property

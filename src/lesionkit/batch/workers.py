@@ -41,7 +41,7 @@ class Workers:
             raise InputError(f"The number of workers must be at least 1, not {self.count}.")
 
     @contextmanager
-    def started(self, total: int) -> Iterator["Pool"]:
+    def started(self, total: int) -> Iterator[Pool]:
         """Ready for that many items."""
         count = self.count or core_count()
         if self.executor:

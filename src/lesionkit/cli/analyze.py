@@ -130,13 +130,13 @@ def analyze(
     finish(summary)
 
 
-def _scale(mm_per_pixel: float | None, ruler: str | None) -> "Scale | None":
+def _scale(mm_per_pixel: float | None, ruler: str | None) -> Scale | None:
     from lesionkit.photo.scale import given_scale
 
     return given_scale(mm_per_pixel, None if ruler is None else numbers("--ruler", ruler, _RULER))
 
 
-def _show(image: str, result: "Result", columns: dict[str, str], as_json: bool, review: str = "") -> None:
+def _show(image: str, result: Result, columns: dict[str, str], as_json: bool, review: str = "") -> None:
     from lesionkit.results.words import describe
 
     if as_json:

@@ -51,7 +51,7 @@ def say(lines: Iterable[str], *, aside: bool = False) -> None:
 
 
 @contextmanager
-def running(*, bar: bool = True) -> Iterator["Progress"]:
+def running(*, bar: bool = True) -> Iterator[Progress]:
     """Prints the notices before the first photo, and a progress bar if a person is watching."""
     import cv2
 
@@ -60,7 +60,7 @@ def running(*, bar: bool = True) -> Iterator["Progress"]:
     with ExitStack() as stack:
         show = None
 
-        def progress(summary: "Summary") -> None:
+        def progress(summary: Summary) -> None:
             nonlocal show
             if not summary.done:
                 say(summary.notices, aside=True)
@@ -71,5 +71,5 @@ def running(*, bar: bool = True) -> Iterator["Progress"]:
         yield progress
 
 
-def finish(summary: "Summary") -> None:
+def finish(summary: Summary) -> None:
     raise Exit(0 if summary.all_read else 1)

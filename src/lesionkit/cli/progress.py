@@ -25,7 +25,7 @@ def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
         yield lambda done: bar.update(task, completed=done)
 
 
-def with_progress(items: Iterable[Item], total: int) -> Iterator[Item]:
+def with_progress[Item](items: Iterable[Item], total: int) -> Iterator[Item]:
     with progress_bar(total) as show:
         for done, item in enumerate(items, 1):
             show(done)

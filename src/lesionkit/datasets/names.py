@@ -16,7 +16,7 @@ class Name(NamedTuple):
     suffix: str
 
     @classmethod
-    def parse(cls, text: str) -> "Name":
+    def parse(cls, text: str) -> Name:
         # An apostrophe is how spreadsheets keep a cell as text.
         text = folded(text).replace("\N{NO-BREAK SPACE}", " ").replace("\\", "/").lstrip("'")
         *folders, name = text.split("/")

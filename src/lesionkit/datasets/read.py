@@ -37,7 +37,7 @@ class Dataset:
     def splits(self) -> Counter[Split | None]:
         return Counter(case.split for case in self.cases)
 
-    def only(self, split: str) -> "Dataset":
+    def only(self, split: str) -> Dataset:
         if not (cases := [case for case in self.cases if case.split == split]):
             has = ", ".join(filter(None, self.splits))
             raise InputError(

@@ -52,7 +52,7 @@ class Outcome:
 
     def with_outline(
         self, predicted: Mask | None, photo_size: Size | None, box: Box | None = None
-    ) -> "Outcome":
+    ) -> Outcome:
         """Score a mask against the case's own. No mask at all is scored as an empty one."""
         if self.case.mask is None:
             return self
@@ -73,7 +73,7 @@ class Outcome:
             sketches=(_sketch(truth), _sketch(predicted)),
         )
 
-    def with_diagnosis(self, diagnosis: Diagnosis, card: Card | None = None) -> "Outcome":
+    def with_diagnosis(self, diagnosis: Diagnosis, card: Card | None = None) -> Outcome:
         """Without a card's priors, the probabilities are taken to be for equally common classes already."""
         priors = dict(zip(card.classes, card.priors, strict=False)) if card else {}
         odds = {name: p / priors.get(name, 1.0) for name, p in (diagnosis.probabilities or {}).items()}

@@ -29,7 +29,7 @@ def cell(figure: Figure | None) -> str:
 
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
 
 
 def side_by_side(summaries: Mapping[str, Summary]) -> list[str]:

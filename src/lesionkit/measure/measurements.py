@@ -68,7 +68,7 @@ class Measurements:
         return {name: _nested(value, list) for name, value in vars(self).items()}
 
     @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "Measurements":
+    def from_dict(cls, values: dict[str, Any]) -> Measurements:
         return cls(**{name: _nested(value, tuple) for name, value in values.items()})
 
     def to_row(self) -> dict[str, Any]:

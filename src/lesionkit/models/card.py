@@ -39,7 +39,7 @@ class Card:
         return json.dumps({"format": FORMAT, **asdict(self)}, default=sorted)
 
     @classmethod
-    def from_json(cls, text: str) -> "Card":
+    def from_json(cls, text: str) -> Card:
         values = json.loads(text)
         if (version := values.pop("format")) > FORMAT:
             raise InputError(f"The model's card has format {version}: it needs a newer lesionkit.")

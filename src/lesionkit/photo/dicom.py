@@ -61,5 +61,5 @@ def _scale(dataset: pydicom.Dataset) -> Scale | None:
     try:
         down, across = (float(value) for value in dataset.PixelSpacing)
         return Scale(across, "dicom") if math.isclose(down, across, rel_tol=_SQUARE_TOLERANCE) else None
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         return None

@@ -34,12 +34,12 @@ class Box(NamedTuple):
     def centre(self) -> tuple[float, float]:
         return (self.x0 + self.x1) / 2, (self.y0 + self.y1) / 2
 
-    def grown(self, fraction: float) -> "Box":
+    def grown(self, fraction: float) -> Box:
         """Each side moved out by that share of the width or height."""
         dx, dy = fraction * self.width, fraction * self.height
         return Box(self.x0 - dx, self.y0 - dy, self.x1 + dx, self.y1 + dy)
 
-    def clipped(self, other: "Box") -> "Box":
+    def clipped(self, other: Box) -> Box:
         """The part inside `other`; it has no area if the two do not meet."""
         x0, x1 = (min(max(x, other.x0), other.x1) for x in (self.x0, self.x1))
         y0, y1 = (min(max(y, other.y0), other.y1) for y in (self.y0, self.y1))
@@ -48,6 +48,6 @@ class Box(NamedTuple):
     def contains(self, point: Sequence[float]) -> bool:
         return bool(self.x0 <= point[0] <= self.x1 and self.y0 <= point[1] <= self.y1)
 
-    def iou(self, other: "Box") -> float:
+    def iou(self, other: Box) -> float:
         shared = self.clipped(other).area
         return shared / (self.area + other.area - shared) if shared else 0.0

@@ -38,15 +38,13 @@ class Outline:
         )
 
     @classmethod
-    def from_mask(cls, mask: ArrayLike, size: Size | None = None, box: Box | None = None) -> "Outline | None":
+    def from_mask(cls, mask: ArrayLike, size: Size | None = None, box: Box | None = None) -> Outline | None:
         """The largest region, holes filled, of a mask that covers `box` of a photo of `size`."""
         region = np.asarray(mask, bool)
         return cls._traced(region, region, 0.5, size or (region.shape[1], region.shape[0]), box)
 
     @classmethod
-    def from_field(
-        cls, values: NDArray, level: float, size: Size, box: Box | None = None
-    ) -> "Outline | None":
+    def from_field(cls, values: NDArray, level: float, size: Size, box: Box | None = None) -> Outline | None:
         """The same for the region above `level`, with the border interpolated between pixels."""
         outline = cls._traced(values > level, values, level, size, box)
         return outline and outline.in_one_piece()
@@ -54,7 +52,7 @@ class Outline:
     @classmethod
     def _traced(
         cls, region: Mask, values: NDArray, level: float, size: Size, box: Box | None
-    ) -> "Outline | None":
+    ) -> Outline | None:
         contours, _ = cv2.findContours(
             np.ascontiguousarray(region).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE
         )
@@ -82,7 +80,7 @@ class Outline:
         gap = min(own.x0 - box.x0, own.y0 - box.y0, box.x1 - own.x1, box.y1 - own.y1)
         return gap <= _TOUCHING_SHARE * max(box.width, box.height)
 
-    def in_one_piece(self) -> "Outline | None":
+    def in_one_piece(self) -> Outline | None:
         """Itself, or its largest part where a thin neck or a crossing breaks its mask up."""
         rows, columns = _row_crossings(self.points, self.size)
         stride = self.size[0] + 2

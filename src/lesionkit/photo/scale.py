@@ -21,7 +21,7 @@ class Scale:
             raise InputError(f"A scale's source is one of {', '.join(SOURCES)}, not {self.source!r}.")
 
     @classmethod
-    def from_ruler(cls, p: Sequence[float], q: Sequence[float], length_mm: float) -> "Scale":
+    def from_ruler(cls, p: Sequence[float], q: Sequence[float], length_mm: float) -> Scale:
         """From two points of the photo that lie `length_mm` apart."""
         length_px = math.dist(p, q)
         _require_positive("The length on the ruler", length_mm)
@@ -31,7 +31,7 @@ class Scale:
     @classmethod
     def from_camera(
         cls, focal_length_mm: float, distance_mm: float, sensor_width_mm: float, width_px: int
-    ) -> "Scale":
+    ) -> Scale:
         """From a thin lens `distance_mm` from the skin, whose sensor's long side spans `width_px`."""
         _require_positive("The focal length", focal_length_mm)
         _require_positive("The sensor's width", sensor_width_mm)

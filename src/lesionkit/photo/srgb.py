@@ -59,7 +59,7 @@ def to_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
 
 
 @lru_cache(maxsize=16)
-def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
+def _transform(profile: bytes, mode: str) -> ImageCmsTransform | None:
     """None for sRGB itself, and for a profile that is broken or for other channels, as in any viewer."""
     if profile[16:20] != _PROFILE_SPACES[mode]:
         return None
@@ -74,7 +74,7 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
             ImageCms.Intent.RELATIVE_COLORIMETRIC,
             flags=ImageCms.Flags.NOCACHE | ImageCms.Flags.BLACKPOINTCOMPENSATION,  # NOCACHE: threads share it
         )
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return None
     if mode == "RGB":
         probe = (

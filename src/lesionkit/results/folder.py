@@ -44,7 +44,7 @@ class ResultsFolder:
             raise InputError(f"{path} holds no results. Make them with `lesionkit analyze INPUT -o {path}`.")
 
     @classmethod
-    def create(cls, path: str | os.PathLike[str]) -> "ResultsFolder":
+    def create(cls, path: str | os.PathLike[str]) -> ResultsFolder:
         """Open it if it exists. Refused if a file of the user's has a name that the results need."""
         if is_results_folder(path):
             with cls(path).store():  # a newer format is refused before anything is touched

@@ -18,7 +18,7 @@ def note_of(path: Path) -> str | None:
     """The note that lesionkit signed this mask with, ABSENT if there is none, or None if it is a person's."""
     try:
         content = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return ABSENT
     except OSError:
         return None

@@ -34,7 +34,7 @@ def claim_folder(
     try:
         stored = json.loads((folder / RECORD).read_bytes())
         changed = [name for name, value in stored["recipe"].items() if wanted["recipe"].get(name) != value]
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+    except OSError, ValueError, LookupError, TypeError, AttributeError:
         stored, changed = {}, []
     if stored.get("format", FORMAT) != FORMAT:
         raise InputError(f"{folder} was written by a newer lesionkit.")

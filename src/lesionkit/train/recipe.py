@@ -114,7 +114,7 @@ class Recipe:
         if self.members and self.task not in ("outline", "diagnosis"):
             raise InputError("Only outline and diagnosis recipes can have members.")
 
-    def parts(self) -> list["Recipe"]:
+    def parts(self) -> list[Recipe]:
         """A recipe for each network to train: those of an ensemble's members, or this one."""
         for name, own in self.members.items():
             if shared := sorted(own.keys() - {*_ARCHITECTURE, *_SCHEDULE}):
@@ -220,7 +220,7 @@ def _model_named(name: str, role: str) -> Model:
     return Model(WEIGHTS / f"{name}.onnx" if name in names else name)
 
 
-def checked(kind: type[T], values: Mapping[str, Any], where: str, **given: Any) -> T:
+def checked[T](kind: type[T], values: Mapping[str, Any], where: str, **given: Any) -> T:
     """A dataclass from a TOML table, refusing unknown, missing and mistyped keys by name."""
     known = {entry.name: entry for entry in fields(kind) if entry.init and entry.name not in given}  # type: ignore[arg-type]
     if unknown := sorted(values.keys() - known.keys()):
@@ -235,7 +235,7 @@ def checked(kind: type[T], values: Mapping[str, Any], where: str, **given: Any) 
     return kind(**given, **{key: tuple(v) if isinstance(v, list) else v for key, v in values.items()})
 
 
-def choose(table: dict[str, T], name: str, what: str) -> T:
+def choose[T](table: dict[str, T], name: str, what: str) -> T:
     """The entry of a table that a recipe names."""
     if name not in table:
         raise InputError(f"The recipe names an unknown {what}, {name!r}. Choose from: {', '.join(table)}.")

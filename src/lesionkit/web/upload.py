@@ -72,7 +72,7 @@ async def read_upload(request: Request, hold: Callable[[int], None]) -> Upload:
     return Upload(files, fields)
 
 
-async def _chunks(request: Request, hold: Callable[[int], None]) -> AsyncGenerator[bytes, None]:
+async def _chunks(request: Request, hold: Callable[[int], None]) -> AsyncGenerator[bytes]:
     stream, length = request.stream(), 0
     while True:
         try:

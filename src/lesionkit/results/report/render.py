@@ -23,7 +23,7 @@ STATUSES = {
 
 
 @cache
-def templates() -> "Environment":
+def templates() -> Environment:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

@@ -23,7 +23,7 @@ class Gate(nn.Module):
         (channels,) = self.fixed.feature_info.channels()
         self.opinion = nn.Sequential(nn.BatchNorm1d(channels), nn.Dropout(0.3), nn.Linear(channels, 1))
 
-    def train(self, mode: bool = True) -> "Gate":
+    def train(self, mode: bool = True) -> Gate:
         super().train(mode)
         self.fixed.eval()
         return self
