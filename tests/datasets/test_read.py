@@ -9,7 +9,7 @@ from lesionkit.errors import InputError
 
 A, B, C = "ISIC_0000001", "ISIC_0000002", "ISIC_0000003"
 MEL, NV, BKL = ("mel", True, True), ("nv", False, False), ("bkl", False, False)
-BENIGN, SCC, UNKNOWN = (None, False, False), (None, False, True), (None, None, None)
+BENIGN, SCC, UNKNOWN = (None, False, False), ("scc", False, True), (None, None, None)
 
 
 def label(case):
@@ -29,7 +29,7 @@ def label(case):
         ("diagnosis", "actinic keratosis", ("akiec", False, True)),
         ("diagnosis,benign_malignant", "AK,benign", ("akiec", False, False)),
         ("diagnosis_1,diagnosis_3,diagnosis_4", 'Benign,Nevus,"Nevus, Spitz"', NV),
-        ("diagnosis_1,diagnosis_2", "Malignant,Malignant epidermal proliferations", SCC),
+        ("diagnosis_1,diagnosis_2", "Malignant,Malignant epidermal proliferations", (None, False, True)),
         ("diagnosis_1", "Indeterminate", UNKNOWN),
         ("MEL,NV,BCC", "0.0,0.0,1.0", ("bcc", False, True)),
         ("MEL,NV,BCC", ",,", UNKNOWN),

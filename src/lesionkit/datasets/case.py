@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 Split = Literal["train", "validation", "test"]
+Kind = Literal["dermoscopic", "camera"]
 
 _ISIC_ID = re.compile(r"(ISIC_\d{7})(?:_downsampled)?", re.IGNORECASE)
 
@@ -39,6 +40,8 @@ class Case:
     mm_per_pixel: float | None = None
     columns: dict[str, str] = field(default_factory=dict, hash=False)
     folder: str = ""
+    kind: Kind | None = None
+    skin_tone: str | None = None
 
     @property
     def name(self) -> str:

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
+from lesionkit.datasets.case import Case, Split
 from lesionkit.datasets.sheets import decode, read_bytes
 from lesionkit.datasets.table import Row, Table, read_table
 from lesionkit.errors import InputError
@@ -16,6 +18,7 @@ _EDITIONS = {
     ("ISIC2018_Task3", "HAM10000_"): ("ISIC 2018 task 3", "CC BY-NC 4.0"),
     ("ISIC_2019_",): ("ISIC 2019", "CC BY-NC 4.0"),
     ("ISIC_2020_",): ("ISIC 2020", "CC BY-NC 4.0"),
+    ("MILK10k_",): ("MILK10k", "CC BY-NC 4.0"),
     ("PH2 Dataset images",): ("PH2", "research and education only"),
 }
 # PH2's regions of one colour or structure are neither photos nor lesion masks.
@@ -32,6 +35,16 @@ def identify(names: Iterable[str]) -> tuple[str, str] | None:
     if not found:
         return None
     return " + ".join(name for name, _ in found), "; ".join(dict.fromkeys(licence for _, licence in found))
+
+
+def as_published(case: Case, name: str | None) -> Case:
+    """With what the publisher says of the whole set: its kind of photo, and MILK10k's split."""
+    if case.kind is None and (name or re.fullmatch(r"PAT_\d+_\d+_\d+", case.image.stem)):
+        case = replace(case, kind="dermoscopic" if name else "camera")
+    if name == "MILK10k" and case.labelled and (number := re.fullmatch(r"IL_(\d+)", case.lesion_id or "")):
+        splits: dict[int, Split] = {0: "test", 1: "validation"}
+        case = replace(case, split=splits.get(int(number[1]) % 5, "train"))
+    return case
 
 
 def _relabelled(table: Table, cells: list[dict[str, str]]) -> Table:

@@ -3,6 +3,7 @@
 One reader serves every layout: it finds the photos, pairs the masks by id, and joins the tables.
 """
 
+import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
@@ -10,9 +11,16 @@ from pathlib import Path, PurePosixPath
 
 from lesionkit.datasets.case import Case, Split
 from lesionkit.datasets.names import Problem, listed
-from lesionkit.datasets.public import ANNOTATION, identify, published_tables, read_published_table
+from lesionkit.datasets.public import (
+    ANNOTATION,
+    as_published,
+    identify,
+    published_tables,
+    read_published_table,
+)
 from lesionkit.datasets.splits import SPLIT_WORDS, split_named_in
 from lesionkit.datasets.table import NotATableError, Row, Table, read_table
+from lesionkit.datasets.traits import kind_of, skin_tone_of
 from lesionkit.datasets.vocabulary import Label, agreed_label, statements
 from lesionkit.errors import InputError
 from lesionkit.photo.find import walk
@@ -87,6 +95,12 @@ def _read_folder(root: Path, only_table: Table | None = None, not_truth: Path | 
     masks, problems = masks_for(photos, root)
     tables = [only_table] if only_table else _read_tables(table_paths, problems)
     rows = _join(root, tables, list(photos), problems)
+    for name, path in photos.items():
+        if (beside := path.with_suffix(".json")).is_file():
+            try:
+                rows[name].append(Row(beside.name, name, _leaves(json.loads(beside.read_bytes()))))
+            except ValueError:
+                problems += listed([beside.name], "Unreadable JSON files")
     unlisted = [name for name in photos if name not in rows]
     problems += listed(unlisted if tables else [], "Photos without a row in a table")
     if only_table:
@@ -97,7 +111,15 @@ def _read_folder(root: Path, only_table: Table | None = None, not_truth: Path | 
     names |= {table.path.name for table in tables}
     # The ISIC Archive's downloads state a licence for each image.
     licences = "; ".join(sorted({case.columns.get("copyright_license", "") for case in cases} - {""}))
-    return Dataset(*(identify(names) or (folder, licences or None)), cases, problems)
+    published = identify(names)
+    cases = [as_published(case, published and published[0]) for case in cases]
+    return Dataset(*(published or (folder, licences or None)), cases, problems)
+
+
+def _leaves(value: object, name: str = "") -> dict[str, str]:
+    if isinstance(value, dict):
+        return {key: cell for inner, item in value.items() for key, cell in _leaves(item, inner).items()}
+    return {name: "" if value is None else str(value)}
 
 
 def _sort_files(root: Path) -> tuple[dict[str, Path], list[Path]]:
@@ -143,7 +165,12 @@ def _join(
     root: Path, tables: list[Table], photos: list[str], problems: list[Problem]
 ) -> dict[str, list[Row]]:
     rows = defaultdict(list)
-    for table in tables:
+    for table in sorted(tables, key=lambda table: table.of_lesions):
+        if table.of_lesions:
+            by_lesion = {row.image: row for row in table.rows}
+            for own in rows.values():
+                own += [by_lesion[id] for id in {row.get("lesion_id") for row in own} if id in by_lesion]
+            continue
         # train/labels.csv and test/labels.csv may both speak of a "1.jpg", each of its own.
         folder = table.path.parent.relative_to(root)
         beside = (
@@ -179,6 +206,8 @@ def _with_rows(case: Case, rows: list[Row], notes: dict[str, list[str]]) -> Case
     if label is None:
         notes["Photos with conflicting diagnoses, which are ignored"].append(f"{case.id} ({'; '.join(said)})")
         label = Label()
+    if "BEN_OTH=1" in said:
+        label = replace(label, diagnosis=None)
 
     def first(column: str) -> str | None:
         return next(filter(None, (row.get(column) for row in rows)), None)
@@ -201,4 +230,6 @@ def _with_rows(case: Case, rows: list[Row], notes: dict[str, list[str]]) -> Case
         lesion_id=first("lesion_id"),
         mm_per_pixel=next(filter(None, (row.mm_per_pixel for row in rows)), None),
         columns=columns,
+        kind=next(filter(None, map(kind_of, rows)), None),
+        skin_tone=next(filter(None, map(skin_tone_of, rows)), None),
     )

@@ -20,7 +20,19 @@ from lesionkit.results.spreadsheet import plain
 # Best first: "name" and "id" are the photo's only in a table that has nothing clearer.
 IMAGE_COLUMNS = (
     *("image", "image_path", "image_file", "image_name", "image_id", "img_id", "isic_id"),
-    *("file_path", "file_name", "file", "path", "photo", "photo_id", "picture", "img", "name", "id"),
+    *(
+        "file_path",
+        "file_name",
+        "file",
+        "path",
+        "photo",
+        "photo_id",
+        "picture",
+        "img",
+        "lesion_id",
+        "name",
+        "id",
+    ),
 )
 _BLANKS = {"", "-", "--", "–", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
 _HEADER_WITHIN_ROWS = 50
@@ -126,6 +138,11 @@ class Table:
     def has(self, column: str) -> bool:
         return plain(column) in map(plain, self.columns)
 
+    @property
+    def of_lesions(self) -> bool:
+        """Whether its rows name lesions, and no photos."""
+        return all(row.image == row.get("lesion_id") for row in self.rows)
+
     def match(self, names: Iterable[str]) -> Match:
         """Pair rows with photos, given as relative paths. A row may omit the folders and the extension."""
         photos = {name: Name.parse(name) for name in names}
@@ -181,7 +198,7 @@ def _find_header(grid: Iterable[list[str]]) -> _Header | None:
         if known := next((name for name in map(plain, IMAGE_COLUMNS) if name in names), None):
             width = sum(map(bool, cells))
             only_words = not any(re.fullmatch(r"[\d.,]+|.+\.(?i:jpe?g|png)", cell) for cell in cells)
-            clear = known not in ("name", "id")
+            clear = known not in ("name", "id", "lesionid")
             found.append(_Header(width > 1, only_words, clear, width, number, names.index(known)))
     return max(found, key=lambda header: header.rank, default=None)
 

@@ -12,7 +12,7 @@ from lesionkit.datasets.table import Row
 
 @dataclass(frozen=True)
 class Label:
-    """What is known of a lesion. `diagnosis` is one of the seven, or None when it is another or unknown."""
+    """What is known of a lesion. `diagnosis` is one of the eight, or None when it is another or unknown."""
 
     diagnosis: str | None = None
     melanoma: bool | None = None
@@ -38,21 +38,23 @@ _NAMES = {
     # Sources differ on whether actinic keratosis is malignant, so a row's own word for that stands.
     Label("akiec", False): """akiec; ak; ack; actinic keratosis; actinic keratoses; solar keratosis;
         solar or actinic keratosis; intraepithelial carcinoma; bod; bowen disease; bowens disease;
-        squamous cell carcinoma in situ; scc in situ""",
+        squamous cell carcinoma in situ; scc in situ; squamous cell carcinoma in situ bowens disease""",
     KERATOSIS: """bkl; sk; sek; benign keratosis; pigmented benign keratosis; benign keratosis like lesions;
         seborrheic keratosis; solar lentigo; lichenoid keratosis; lichen planus like keratosis; lplk""",
     Label("df", False, False): "df; dermatofibroma",
     Label("vasc", False, False): """vasc; vascular lesion; vascular lesions; angioma; hemangioma;
         angiokeratoma; pyogenic granuloma; benign soft tissue proliferations vascular""",
-    Label(None, False, True): """scc; squamous cell carcinoma; squamous cell carcinoma nos; keratoacanthoma;
-        squamous cell carcinoma invasive; invasive squamous cell carcinoma; merkel cell carcinoma;
+    Label("scc", False, True): """scc; sccka; squamous cell carcinoma; squamous cell carcinoma nos;
+        keratoacanthoma; squamous cell carcinoma invasive; invasive squamous cell carcinoma""",
+    Label(None, False, True): """merkel cell carcinoma;
         malignant epidermal proliferations; malignant adnexal epithelial proliferations follicular""",
-    BENIGN: """benign; lentigo nos; lentigo simplex; ink spot lentigo; cafe au lait macule; scar; verruca;
+    BENIGN: """benign; ben oth; inf;
+        lentigo nos; lentigo simplex; ink spot lentigo; cafe au lait macule; scar; verruca;
         angiofibroma; neurofibroma; acrochordon; sebaceous hyperplasia; clear cell acanthoma;
         benign melanocytic proliferations; benign epidermal proliferations; benign other;
         benign soft tissue proliferations fibro histiocytic;
         flat melanotic pigmentations not melanocytic nevus""",
-    MALIGNANT: "malignant",
+    MALIGNANT: "malignant; mal oth",
     NOT_MELANOMA: "non melanoma; not melanoma; no melanoma; indeterminate epidermal proliferations",
     Label(): """unk; other; indeterminate; indeterminate benign; indeterminate malignant; aimp;
         indeterminate melanocytic proliferations; atypical melanocytic proliferation;
@@ -63,7 +65,20 @@ _YES_NO = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x"), True) | di
 )
 _WORD_COLUMNS = ("dx", "diagnosis", "diagnostic", "label", "benign_malignant")
 _ARCHIVE_COLUMNS = tuple(f"diagnosis_{level}" for level in range(1, 6))
-_ONE_HOT_COLUMNS = ("NV", "BCC", "AKIEC", "AK", "BKL", "DF", "VASC", "SCC")
+_ONE_HOT_COLUMNS = (
+    "NV",
+    "BCC",
+    "AKIEC",
+    "AK",
+    "BKL",
+    "DF",
+    "VASC",
+    "SCC",
+    "SCCKA",
+    "BEN_OTH",
+    "INF",
+    "MAL_OTH",
+)
 _YES_NO_COLUMNS = {
     "MEL": (MELANOMA, NOT_MELANOMA),
     "melanoma": (MELANOMA, NOT_MELANOMA),
@@ -104,6 +119,8 @@ def statements(row: Row) -> dict[str, Label | None]:
             answer = yes_or_no(row, column)
             said[f"{column}={word}"] = label_named(word) if answer is None else yes if answer else no
     said |= {f"{column}=1": label_named(column) for column in _ONE_HOT_COLUMNS if yes_or_no(row, column)}
+    if "MAL_OTH=1" in said:  # MILK10k's collisions of two tumours, of which one may be a melanoma.
+        return {"MAL_OTH=1": MALIGNANT}
     # ISIC 2017 has three classes, and marks the third by two zeros.
     if len(said) == 2 and yes_or_no(row, "melanoma") is yes_or_no(row, "seborrheic_keratosis") is False:
         said["seborrheic_keratosis=0"] = NEVUS
@@ -115,6 +132,8 @@ def agreed_label(labels: list[Label]) -> Label | None:
     facts = {}
     for fact in ("diagnosis", "melanoma", "malignant"):
         values = {getattr(label, fact) for label in labels} - {None}
+        if values == {"akiec", "scc"}:  # HAM10000's akiec are carcinomas in the ISIC Archive's table.
+            values = {"akiec"}
         if len(values) > 1:
             return None
         facts[fact] = next(iter(values), None)

@@ -28,7 +28,7 @@ def case_logits(cases: Sequence[Case], model: Model) -> np.ndarray:
 
 
 def _allows(case: Case, name: str) -> bool:
-    if case.diagnosis:
+    if case.diagnosis in DIAGNOSES:
         return name == case.diagnosis
     return name != "mel" and case.malignant in (None, name in MALIGNANT)
 

@@ -31,6 +31,6 @@ def listed_on_cards(cases: Iterable[Case], keys: frozenset[str]) -> list[Case]:
 
 
 def value_in(case: Case, column: str) -> str:
-    """A cell of the case's table. `diagnosis` and `split` work whatever the table calls them."""
-    own = {"diagnosis": case.diagnosis, "split": case.split}.get(plain(column))
-    return own or Row("", case.id, case.columns).get(column)
+    """A cell of the case's table. `diagnosis`, `split`, `kind` and `skin_tone` work under any header."""
+    own = {"diagnosis": case.diagnosis, "split": case.split, "kind": case.kind, "skintone": case.skin_tone}
+    return own.get(plain(column)) or Row("", case.id, case.columns).get(column)

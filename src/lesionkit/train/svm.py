@@ -65,7 +65,7 @@ class SvmSettings:
 def train_svm(recipe: Recipe, data: Sequence[str | Path], folder: Path, progress: Progress) -> Model:
     """Fit on the features of k-means's outlines, and calibrate on the validation cases."""
     settings = checked(SvmSettings, recipe.settings, "The recipe's [settings]")
-    corpus = gather(data, recipe, lambda case: case.diagnosis is not None, "one of the seven diagnoses")
+    corpus = gather(data, recipe, lambda case: case.diagnosis in DIAGNOSES, "one of the seven diagnoses")
     (folder / "cache").mkdir(parents=True, exist_ok=True)
     train, features, labels = _features(_capped(corpus.train, settings.most_per_class), folder, progress)
     validation, held_features, truth = _features(corpus.validation, folder, progress)

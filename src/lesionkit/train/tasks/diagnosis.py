@@ -51,7 +51,7 @@ class DiagnosisTask(Task):
             choose(NETWORKS, part.network, "network")
 
     def usable(self, case: Case) -> bool:
-        return case.diagnosis is not None
+        return case.diagnosis in DIAGNOSES
 
     def lacks(self, cases: Sequence[Case]) -> str:
         melanoma, benign = map(any, _outcomes(cases))
