@@ -16,8 +16,8 @@ import cv2
 import numpy as np
 
 from lesionkit.analysis.analyzer import Analyzer
-from lesionkit.analysis.compare import compare
-from lesionkit.analysis.growth import MARGIN, widening
+from lesionkit.change.compare import compare
+from lesionkit.change.growth import MARGIN, widening
 from lesionkit.datasets.read import read_dataset
 from lesionkit.photo.read import read_photo
 

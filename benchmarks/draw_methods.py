@@ -10,12 +10,16 @@ import cv2
 import numpy as np
 from matplotlib.figure import Figure
 
-from lesionkit.analysis import papers
 from lesionkit.analysis.method import Found, Target
 from lesionkit.clean.equalise import equalise
 from lesionkit.clean.median import median_filter
 from lesionkit.measure.measurements import working_view
 from lesionkit.measure.texture import approximation_band
+from lesionkit.methods.kmeans import KMEANS_PX, kmeans_outline
+from lesionkit.methods.views import box_in, hairless
+from lesionkit.methods.yolo_box import CONTEXT, yolo_box
+from lesionkit.methods.yolo_fuzzy import FUZZY_PX, fuzzy_outline
+from lesionkit.methods.yolo_grabcut import GRABCUT_PX, grabcut_outline
 from lesionkit.models.model import bundled
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.synthetic import synthetic_sample
@@ -27,15 +31,13 @@ from lesionkit.segment.spanning_tree import first_pass, tree_weights
 
 PHOTO = read_photo(synthetic_sample(hair=12)[0])
 TARGET, DETECTOR, WHOLE = Target(PHOTO.field), bundled("yolo"), PHOTO.view(PHOTO.size).pixels
-BOX = papers.yolo_box(PHOTO, TARGET, DETECTOR).box
+BOX = yolo_box(PHOTO, TARGET, DETECTOR).box
 GREEN = (0, 110, 70)
 
 
 def boxed() -> np.ndarray:
     corners = np.rint(BOX).astype(int).tolist()
-    return cv2.rectangle(
-        papers.hairless(PHOTO, PHOTO.size, PHOTO.field).pixels, corners[:2], corners[2:], GREEN, 5
-    )
+    return cv2.rectangle(hairless(PHOTO, PHOTO.size, PHOTO.field).pixels, corners[:2], corners[2:], GREEN, 5)
 
 
 def outlined(found: Found) -> np.ndarray:
@@ -43,8 +45,8 @@ def outlined(found: Found) -> np.ndarray:
 
 
 def yolo_grabcut() -> dict[str, np.ndarray]:
-    view = papers.hairless(PHOTO, papers.GRABCUT_PX, BOX.grown(papers.CONTEXT))
-    box = papers.box_in(view, BOX)
+    view = hairless(PHOTO, GRABCUT_PX, BOX.grown(CONTEXT))
+    box = box_in(view, BOX)
     return {
         "Photo": WHOLE,
         "DullRazor, YOLOv3 box": boxed(),
@@ -52,25 +54,25 @@ def yolo_grabcut() -> dict[str, np.ndarray]:
             ellipse_radius(view.pixels.shape, box), (SURE_LESION, SURE_SKIN)
         ),
         "GrabCut": grabcut(view.pixels, box),
-        "Opened, closed, widened": outlined(papers.grabcut_outline(PHOTO, TARGET, DETECTOR)),
+        "Opened, closed, widened": outlined(grabcut_outline(PHOTO, TARGET, DETECTOR)),
     }
 
 
 def yolo_fuzzy() -> dict[str, np.ndarray]:
-    view = papers.hairless(PHOTO, papers.FUZZY_PX, BOX.grown(papers.CONTEXT))
+    view = hairless(PHOTO, FUZZY_PX, BOX.grown(CONTEXT))
     weights = tree_weights(equalise(view.pixels[..., 2]))
-    first = first_pass(weights, papers.box_in(view, BOX))
+    first = first_pass(weights, box_in(view, BOX))
     return {
         "DullRazor, YOLOv3 box": boxed(),
         "Equalised, tree weights": weights,
         "First pass": first,
         "Second pass": second_pass(weights, first),
-        "Closed": outlined(papers.fuzzy_outline(PHOTO, TARGET, DETECTOR)),
+        "Closed": outlined(fuzzy_outline(PHOTO, TARGET, DETECTOR)),
     }
 
 
 def kmeans_svm() -> dict[str, np.ndarray]:
-    pixels, found = median_filter(PHOTO.view(papers.KMEANS_PX).pixels), papers.kmeans_outline(PHOTO, TARGET)
+    pixels, found = median_filter(PHOTO.view(KMEANS_PX).pixels), kmeans_outline(PHOTO, TARGET)
     return {
         "Photo": WHOLE,
         "Median filter": pixels,

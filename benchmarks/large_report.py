@@ -20,8 +20,8 @@ from playwright.sync_api import sync_playwright
 from lesionkit import Analyzer
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.synthetic import synthetic_sample
-from lesionkit.results.report.figure import figure_svg
-from lesionkit.results.report.write import Entry, write_report
+from lesionkit.report.figure import figure_svg
+from lesionkit.report.write import Entry, write_report
 
 FIGURES = 50
 

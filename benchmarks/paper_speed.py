@@ -15,11 +15,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from lesionkit.analysis import papers
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Target
 from lesionkit.clean.dullrazor import dullrazor
 from lesionkit.clean.equalise import equalise
+from lesionkit.methods.views import box_in, hairless
+from lesionkit.methods.yolo_box import CONTEXT, yolo_box
+from lesionkit.methods.yolo_fuzzy import FUZZY_PX
 from lesionkit.models.model import bundled
 from lesionkit.photo.find import find_photos
 from lesionkit.photo.geometry import Box
@@ -43,8 +45,8 @@ def cpu_ms(work: Callable[[], object], repeats: int = 2) -> float:
 def grabcut_at_full_size(path: Path) -> None:
     photo = read_photo(path)
     pixels = dullrazor(photo.view(photo.size).pixels)
-    box = papers.yolo_box(photo, Target(photo.field), bundled("yolo")).box
-    x0, y0, x1, y1 = map(round, box.grown(papers.CONTEXT).clipped(photo.field))
+    box = yolo_box(photo, Target(photo.field), bundled("yolo")).box
+    x0, y0, x1, y1 = map(round, box.grown(CONTEXT).clipped(photo.field))
     crop = np.ascontiguousarray(pixels[y0:y1, x0:x1])
     open_and_close(grabcut(crop, Box(*np.subtract(box, (x0, y0, x0, y0)))))
 
@@ -52,12 +54,12 @@ def grabcut_at_full_size(path: Path) -> None:
 def times(path: Path) -> dict[str, float]:
     photo, svm, yolo = read_photo(path), Analyzer("kmeans-svm"), Analyzer("yolo-grabcut")
     box = yolo.segment(photo).box
-    view = papers.hairless(photo, papers.FUZZY_PX, box.grown(papers.CONTEXT))
+    view = hairless(photo, FUZZY_PX, box.grown(CONTEXT))
     grey = equalise(view.pixels[..., 2])
 
     def both_passes() -> None:
         weights = tree_weights(grey)
-        second_pass(weights, first_pass(weights, papers.box_in(view, box)))
+        second_pass(weights, first_pass(weights, box_in(view, box)))
 
     return {
         "yolo-grabcut": cpu_ms(lambda: yolo.segment(path).mask),

@@ -8,9 +8,11 @@ from dataclasses import replace
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Found, Method, Target
-from lesionkit.analysis.papers import CONTEXT, box_in, smooth_outline, yolo_box, yolo_fuzzy, yolo_grabcut
+from lesionkit.analysis.papers import yolo_fuzzy, yolo_grabcut
 from lesionkit.evaluate.evaluation import evaluate
 from lesionkit.evaluate.text import cell
+from lesionkit.methods.views import box_in, smooth_outline
+from lesionkit.methods.yolo_box import CONTEXT, yolo_box
 from lesionkit.models.model import bundled
 from lesionkit.photo.photo import Photo
 from lesionkit.segment.ellipse import ellipse_radius

@@ -8,7 +8,7 @@ from photo_files import encoded
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Classifier, Found, Method
 from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
-from lesionkit.diagnose.suitability import Kind
+from lesionkit.gate.suitability import Kind
 from lesionkit.photo.outline import Outline
 
 PROBABILITIES = dict(zip(DIAGNOSES, (0.2, 0.5, 0.1, 0.05, 0.05, 0.05, 0.05), strict=True))

@@ -5,13 +5,19 @@ import lesionkit
 
 ROWS = [
     ["errors"],
+    ["files"],
     ["photo"],
     ["models"],
     ["clean", "segment", "measure"],
+    ["gate"],
     ["diagnose"],
+    ["analysis.method"],  # what a method is made of, which users import from there
+    ["methods"],
     ["analysis"],
-    ["results"],
-    ["datasets"],
+    ["change"],
+    ["study"],
+    ["datasets"],  # a reviewed results folder is a data set
+    ["report"],
     ["batch"],
     ["evaluate"],
     ["train"],
@@ -22,6 +28,11 @@ ROW_OF = {package: index for index, row in enumerate(ROWS) for package in row}
 SOURCE = Path(lesionkit.__file__).parent
 
 
+def unit(parts):
+    """The name in `ROWS` that a module belongs to."""
+    return module if (module := ".".join(parts[:2])) in ROW_OF else parts[0]
+
+
 def imports():
     """(file, its package, the parts of an imported name) for every import in the packages."""
     for path in SOURCE.glob("*/**/*.py"):
@@ -29,11 +40,14 @@ def imports():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = [node.module] if isinstance(node, ast.ImportFrom) else []
                 for alias in node.names:
-                    yield path, path.relative_to(SOURCE).parts[0], ".".join([*prefix, alias.name]).split(".")
+                    own = unit(path.relative_to(SOURCE).with_suffix("").parts)
+                    yield path, own, ".".join([*prefix, alias.name]).split(".")
 
 
 def test_a_package_imports_only_from_the_rows_above_its_own():
-    ours = [(path, own, name[1]) for path, own, name in imports() if name[0] == "lesionkit" and name[1:]]
+    ours = [
+        (path, own, unit(name[1:])) for path, own, name in imports() if name[0] == "lesionkit" and name[1:]
+    ]
     assert len(ours) > 100
     assert [
         (path, used) for path, own, used in ours if used != own and ROW_OF.get(used, -1) >= ROW_OF[own]

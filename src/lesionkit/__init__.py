@@ -12,19 +12,19 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from lesionkit.analysis.analyzer import Analyzer, analyze
-    from lesionkit.analysis.compare import Comparison, compare
     from lesionkit.analysis.method import Method
     from lesionkit.analysis.result import Result
+    from lesionkit.change.compare import Comparison, compare
 
 __all__ = ["Analyzer", "Comparison", "Method", "Result", "analyze", "compare"]
 
 _HOMES = {
-    "Analyzer": "analyzer",
-    "Comparison": "compare",
-    "Method": "method",
-    "Result": "result",
-    "analyze": "analyzer",
-    "compare": "compare",
+    "Analyzer": "analysis.analyzer",
+    "Comparison": "change.compare",
+    "Method": "analysis.method",
+    "Result": "analysis.result",
+    "analyze": "analysis.analyzer",
+    "compare": "change.compare",
 }
 
 
@@ -32,4 +32,4 @@ def __getattr__(name: str) -> Any:
     """Import on first use, so that a command pays only for what it runs."""
     if name not in _HOMES:
         raise AttributeError(f"module 'lesionkit' has no attribute {name!r}")
-    return getattr(import_module(f"lesionkit.analysis.{_HOMES[name]}"), name)
+    return getattr(import_module(f"lesionkit.{_HOMES[name]}"), name)

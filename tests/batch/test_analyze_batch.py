@@ -20,7 +20,7 @@ from lesionkit.batch.workers import Workers
 from lesionkit.errors import InputError
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.scale import Scale
-from lesionkit.results.folder import ResultsFolder
+from lesionkit.study.folder import ResultsFolder
 
 
 @pytest.fixture
@@ -161,7 +161,7 @@ def test_a_folder_with_the_users_own_files_is_refused_untouched(photos, out, nam
 
 
 def test_two_runs_cannot_write_at_once(photos, out, monkeypatch):
-    monkeypatch.setattr("lesionkit.results.folder._LOCK_WAIT_S", 0)
+    monkeypatch.setattr("lesionkit.study.folder._LOCK_WAIT_S", 0)
     with ResultsFolder.create(out).locked(), pytest.raises(InputError, match="another lesionkit command"):
         run(photos, out)
 

@@ -125,7 +125,7 @@ def wait_for_figures(run, out, count):
 
 def test_a_killed_run_goes_on(batch, tmp_path):
     photos, rows = batch
-    eager = "import lesionkit.results.store as store; store._COMMIT_EVERY_S = 0; " + LESIONKIT[2]
+    eager = "import lesionkit.study.store as store; store._COMMIT_EVERY_S = 0; " + LESIONKIT[2]
     with process(*LESIONKIT[:2], eager, "analyze", photos, "-o", tmp_path, "--workers", 1) as run:
         wait_for_figures(run, tmp_path, 10)
     assert 9 <= analyze_batch(photos, tmp_path).reused < COUNT

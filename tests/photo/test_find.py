@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from photo_files import dicom, encoded, make, scene
 
+from lesionkit.files.outputs import claim_outputs
 from lesionkit.photo.find import find_photos, walk
 from lesionkit.photo.pairing import pair_masks
-from lesionkit.results.outputs import claim_outputs
 
 PHOTO = encoded(scene((64, 48)))
 MASK = encoded((scene((64, 48))[..., 0] < 150) * np.uint8(255))

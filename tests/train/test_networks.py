@@ -9,7 +9,7 @@ import pytest
 import torch
 from made_data import lesion
 
-from lesionkit.diagnose.suitability import KINDS
+from lesionkit.gate.suitability import KINDS
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model
 from lesionkit.train.export import export

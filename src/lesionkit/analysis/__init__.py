@@ -1,1 +1,1 @@
-"""The result, the table of methods, the analyzer, and the comparison of two visits."""
+"""The `Result` of one photo, and the `Analyzer` that makes it with a method."""

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 import lesionkit
-from lesionkit.analysis.aim import checked_aim, outline_aimed
-from lesionkit.analysis.default import network_classifier, network_method
 from lesionkit.analysis.method import Found, Method
 from lesionkit.analysis.methods import METHODS
-from lesionkit.analysis.own_outline import OwnOutline, own_outline
 from lesionkit.analysis.result import NONE_FOUND, NONE_THERE, WITHHOLDING, Result, Status
-from lesionkit.diagnose import suitability
-from lesionkit.diagnose.quality import FEWEST_PIXELS_ACROSS, SHARPNESS_SIDE_PX, has_glare, is_blurred
-from lesionkit.diagnose.suitability import Kind
 from lesionkit.errors import InputError
+from lesionkit.gate import suitability
+from lesionkit.gate.quality import FEWEST_PIXELS_ACROSS, SHARPNESS_SIDE_PX, has_glare, is_blurred
+from lesionkit.gate.suitability import Kind
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.stolz import check_structures
+from lesionkit.methods.aim import checked_aim, outline_aimed
+from lesionkit.methods.default import network_classifier, network_method
+from lesionkit.methods.own_outline import OwnOutline, own_outline
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, bundled
 from lesionkit.photo.outline import Outline

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lesionkit.analysis.default import network_method
 from lesionkit.analysis.method import Method
 from lesionkit.analysis.papers import kmeans_svm, yolo_fuzzy, yolo_grabcut
+from lesionkit.methods.default import network_method
 from lesionkit.models.model import bundled
 
 

@@ -15,16 +15,17 @@ from lesionkit.batch.segment import KEPT
 from lesionkit.batch.summary import Progress, Summary, counted
 from lesionkit.batch.work import Outcome, Task, Work
 from lesionkit.batch.workers import Workers
+from lesionkit.files.atomic import write_atomically
 from lesionkit.photo.decode import PhotoError, file_bytes
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.outline import Outline
-from lesionkit.results.atomic import write_atomically
-from lesionkit.results.corrections import Correction, load_correction, save_correction
-from lesionkit.results.exports import check_formats, write_exports
-from lesionkit.results.folder import ResultsFolder, mask_of
-from lesionkit.results.mask_files import ABSENT, digest, note_of, put_mask, remove
-from lesionkit.results.names import output_stems
-from lesionkit.results.store import Store, Stored, figure_path
+from lesionkit.report.exports import check_formats, write_exports
+from lesionkit.report.views import write_folder_report
+from lesionkit.study.corrections import Correction, load_correction, save_correction
+from lesionkit.study.folder import ResultsFolder, mask_of
+from lesionkit.study.mask_files import ABSENT, digest, note_of, put_mask, remove
+from lesionkit.study.names import output_stems
+from lesionkit.study.store import Store, Stored, figure_path
 
 _LAPSED = "Reviews not applied, because the photo has changed since; they stay in corrections/"
 _ADOPTED = "Edited masks taken as corrections"
@@ -80,7 +81,7 @@ def analyze_batch(
                         progress(summary)
                 summary.closing += _left_behind(*store.count_earlier())
             folder.write_table()
-            folder.write_report(analyzer.diagnosis_card)
+            write_folder_report(folder, analyzer.diagnosis_card)
             summary.closing += write_exports(folder, record["exports"], analyzer.diagnosis_card)
             folder.write_record(record | {"finished": _now(), "photos": summary.statuses})
     return summary

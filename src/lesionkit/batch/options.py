@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lesionkit.analysis.aim import checked_aim
 from lesionkit.errors import InputError
 from lesionkit.measure.stolz import check_structures
+from lesionkit.methods.aim import checked_aim
 from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, read_photo

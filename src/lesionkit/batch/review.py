@@ -8,15 +8,16 @@ from functools import cached_property
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch.work import corrected
 from lesionkit.errors import InputError
+from lesionkit.files.atomic import write_atomically
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.scale import Scale
-from lesionkit.results.atomic import write_atomically
-from lesionkit.results.corrections import Correction, load_correction, save_correction
-from lesionkit.results.exports import write_exports
-from lesionkit.results.folder import ResultsFolder, source_bytes
-from lesionkit.results.report.figure import figure_svg
-from lesionkit.results.store import Stored
+from lesionkit.report.exports import write_exports
+from lesionkit.report.figure import figure_svg
+from lesionkit.report.views import write_folder_report
+from lesionkit.study.corrections import Correction, load_correction, save_correction
+from lesionkit.study.folder import ResultsFolder, source_bytes
+from lesionkit.study.store import Stored
 
 
 class Review:
@@ -60,7 +61,7 @@ class Review:
 
     def write_report(self) -> None:
         with self.folder.locked():
-            self.folder.write_report(self.analyzer.diagnosis_card)
+            write_folder_report(self.folder, self.analyzer.diagnosis_card)
             write_exports(self.folder, self.folder.exports, self.analyzer.diagnosis_card)
 
     def _decide(self, image: str, decision: Callable[[Correction], Correction | None]) -> Stored:

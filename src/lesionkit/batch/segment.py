@@ -10,8 +10,8 @@ from lesionkit.batch.summary import Progress, Summary
 from lesionkit.batch.work import Task, Work
 from lesionkit.batch.workers import Workers
 from lesionkit.photo.masks import mask_name
-from lesionkit.results.mask_files import note_of, put_mask
-from lesionkit.results.names import output_stems
+from lesionkit.study.mask_files import note_of, put_mask
+from lesionkit.study.names import output_stems
 
 _BLACK = "No lesion found, so the mask is all black; this does not exclude one"
 _UNSUITABLE = "Not skin, or too poor to read, so the mask is all black"

@@ -16,8 +16,8 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.scale import Scale
-from lesionkit.results.corrections import Correction
-from lesionkit.results.mask_files import digest
+from lesionkit.study.corrections import Correction
+from lesionkit.study.mask_files import digest
 
 
 class Task(NamedTuple):
@@ -84,7 +84,7 @@ class Work:
         mask = mask_png(original.outline, photo.size, f"{key} {original.status}") if drawn else None
         if not self.diagnose:
             return Outcome(task, key, photo_digest, original, original, mask=mask)
-        from lesionkit.results.report.figure import figure_svg
+        from lesionkit.report.figure import figure_svg
 
         correction = task.correction if task.correction and task.correction.digest == photo_digest else None
         result, review = corrected(self.analyzer, photo, original, correction, self.options.structures)

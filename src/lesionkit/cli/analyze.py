@@ -74,8 +74,8 @@ def analyze(
     from lesionkit.batch.options import Options
     from lesionkit.batch.plan import Plan
     from lesionkit.batch.workers import Workers
-    from lesionkit.results.folder import ResultsFolder
-    from lesionkit.results.report.render import DISCLAIMER
+    from lesionkit.report.render import DISCLAIMER
+    from lesionkit.study.folder import ResultsFolder
 
     if export and not output:
         raise InputError("--export needs a folder to write to: add -o DIR.")
@@ -137,7 +137,7 @@ def _scale(mm_per_pixel: float | None, ruler: str | None) -> Scale | None:
 
 
 def _show(image: str, result: Result, columns: dict[str, str], as_json: bool, review: str = "") -> None:
-    from lesionkit.results.words import describe
+    from lesionkit.report.words import describe
 
     if as_json:
         extras = {name: value for name, value in (("review", review), ("table", columns)) if value}

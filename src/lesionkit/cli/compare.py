@@ -29,12 +29,12 @@ def compare(
     as_json: JsonOption = False,
 ) -> None:
     """Measure how one lesion changed between two visits."""
-    from lesionkit.analysis import compare as comparing
     from lesionkit.analysis.analyzer import Analyzer
+    from lesionkit.change import compare as comparing
+    from lesionkit.files.atomic import write_atomically
+    from lesionkit.files.outputs import claim_outputs
     from lesionkit.photo.read import PhotoError, read_photo
-    from lesionkit.results.atomic import write_atomically
-    from lesionkit.results.outputs import claim_outputs
-    from lesionkit.results.report.render import DISCLAIMER
+    from lesionkit.report.render import DISCLAIMER
 
     scales = numbers("--mm-per-pixel", mm_per_pixel, "X,Y" if "," in (mm_per_pixel or "") else "X")
     analyzer = Analyzer(method, segmenter=segmenter)

@@ -19,10 +19,10 @@ def demo(
     """Draw a synthetic photo and analyse it."""
     from PIL import Image
 
+    from lesionkit.files.atomic import atomic_file
+    from lesionkit.files.outputs import claim_outputs
     from lesionkit.photo.synthetic import MM_PER_PIXEL, synthetic_sample
-    from lesionkit.results.atomic import atomic_file
-    from lesionkit.results.folder import ResultsFolder
-    from lesionkit.results.outputs import claim_outputs
+    from lesionkit.study.folder import ResultsFolder
 
     # The demo's row would take the place of a real run's results.csv.
     if (output / "results.csv").exists() and any(row.image != _PHOTO for row in ResultsFolder(output)):

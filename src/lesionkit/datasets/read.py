@@ -23,10 +23,10 @@ from lesionkit.datasets.table import NotATableError, Row, Table, read_table
 from lesionkit.datasets.traits import kind_of, skin_tone_of
 from lesionkit.datasets.vocabulary import Label, agreed_label, statements
 from lesionkit.errors import InputError
+from lesionkit.files.spreadsheet import plain
 from lesionkit.photo.find import walk
 from lesionkit.photo.pairing import pair_masks
-from lesionkit.results.folder import ResultsFolder, is_results_folder
-from lesionkit.results.spreadsheet import plain
+from lesionkit.study.folder import ResultsFolder, is_results_folder
 
 # A name that begins with ~$ is Excel's lock on an open workbook.
 _TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNORECASE)

@@ -14,8 +14,8 @@ from lesionkit.datasets.case import public_id
 from lesionkit.datasets.names import Name, Problem, listed
 from lesionkit.datasets.sheets import Grid, decode, read_bytes, split_text, workbook_grids
 from lesionkit.errors import InputError
+from lesionkit.files.spreadsheet import plain
 from lesionkit.photo.scale import Scale
-from lesionkit.results.spreadsheet import plain
 
 # Best first: "name" and "id" are the photo's only in a table that has nothing clearer.
 IMAGE_COLUMNS = (

@@ -1,1 +1,1 @@
-"""Whether a photo is suitable, and the probability of each diagnosis."""
+"""The probability of each diagnosis."""

@@ -8,14 +8,10 @@ import numpy as np
 
 from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT, Diagnosis
 from lesionkit.models.card import Card
+from lesionkit.models.softmax import softmax
 
 MELANOMA_SENSITIVITY = 0.94
 """The share of melanomas that the operating point flags. It is set high because it slips on new clinics."""
-
-
-def softmax(logits: np.ndarray) -> np.ndarray:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def calibrated(logits: np.ndarray, card: Card) -> np.ndarray:

@@ -3,9 +3,10 @@
 import cv2
 import numpy as np
 
-from lesionkit.diagnose.calibration import read_logits, softmax
+from lesionkit.diagnose.calibration import read_logits
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.models.model import Model, Run
+from lesionkit.models.softmax import softmax
 from lesionkit.photo.geometry import Box, Pixels
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.window import window

@@ -17,7 +17,7 @@ from lesionkit.evaluate.figures import Summary, names_diagnoses, summarise
 from lesionkit.evaluate.outcome import Outcome, run_method
 from lesionkit.evaluate.predictions import read_predictions
 from lesionkit.evaluate.selection import choose_split, listed_on_cards, value_in
-from lesionkit.results.folder import is_results_folder
+from lesionkit.study.folder import is_results_folder
 
 FORMAT = 1
 MAX_VALUES = 50

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lesionkit.analysis.default import network_outline
 from lesionkit.analysis.method import Target
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.diagnose.calibration import fit_calibration, fit_operating_point
 from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT
 from lesionkit.diagnose.network import lesion_logits
+from lesionkit.methods.default import network_outline
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, bundled
 from lesionkit.photo.read import read_photo

@@ -17,7 +17,7 @@ from lesionkit.evaluate.outcome import Outcome
 from lesionkit.models.card import Card
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import PhotoError
-from lesionkit.results.folder import ResultsFolder
+from lesionkit.study.folder import ResultsFolder
 
 _MELANOMA_COLUMNS = (
     "melanoma_probability",

@@ -7,7 +7,7 @@ from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import Dataset
 from lesionkit.datasets.table import Row
 from lesionkit.errors import InputError
-from lesionkit.results.spreadsheet import plain
+from lesionkit.files.spreadsheet import plain
 
 
 def choose_split(

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from lesionkit.evaluate.evaluation import Evaluation
 from lesionkit.evaluate.plots import PLOTS, png
-from lesionkit.results.atomic import atomic_file, write_atomically
-from lesionkit.results.outputs import claim_outputs
-from lesionkit.results.spreadsheet import with_columns, write_csv
+from lesionkit.files.atomic import atomic_file, write_atomically
+from lesionkit.files.outputs import claim_outputs
+from lesionkit.files.spreadsheet import with_columns, write_csv
 
 
 def claim_folder(folder: Path) -> None:

@@ -7,26 +7,19 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lesionkit.errors import InputError
+from lesionkit.files.outputs import OUTPUT_LIST, listed_outputs
 from lesionkit.photo.decode import format_of
 from lesionkit.photo.masks import has_mask_name, looks_like_mask
 
 _LOSSLESS_SUFFIXES = frozenset({".png", ".bmp", ".tif", ".tiff", ".gif"})
 _JPEG_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
 PHOTO_SUFFIXES = _LOSSLESS_SUFFIXES | _JPEG_SUFFIXES | {".webp", ".heic", ".heif", ".avif", ".dcm", ".dicom"}
-OUTPUT_LIST = ".lesionkit-outputs"  # names, one a line, of what lesionkit wrote in the folder that holds it
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 _MASK_FOLDER = re.compile(r"mask|segmentation|ground.?truth|label|annotation|_roi$", re.IGNORECASE)
 
 
 def find_photos(folder: Path) -> list[Path]:
     return [path for path, kind in walk(folder) if kind == "photo"]
-
-
-def listed_outputs(folder: Path) -> set[str]:
-    try:
-        return set((folder / OUTPUT_LIST).read_text(encoding="utf-8", errors="replace").splitlines())
-    except OSError:
-        return set()
 
 
 def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str]]:

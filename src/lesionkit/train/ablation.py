@@ -9,9 +9,9 @@ from typing import Any
 from rich.progress import Progress
 
 from lesionkit.errors import InputError
-from lesionkit.results.atomic import write_atomically
-from lesionkit.results.outputs import claim_outputs
-from lesionkit.results.spreadsheet import csv_text
+from lesionkit.files.atomic import write_atomically
+from lesionkit.files.outputs import claim_outputs
+from lesionkit.files.spreadsheet import csv_text
 from lesionkit.train.loop import processes
 from lesionkit.train.recipe import Recipe, make_recipe, with_value
 from lesionkit.train.run import TASKS, Tell, make_task, train

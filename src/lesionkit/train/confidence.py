@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from lesionkit.analysis.default import look_for_lesion
 from lesionkit.analysis.method import Target
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.evaluate.scores import overlap
+from lesionkit.methods.default import look_for_lesion
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model
 from lesionkit.photo.masks import read_mask

@@ -5,8 +5,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from lesionkit.evaluate.plots import png
-from lesionkit.results.atomic import write_atomically
-from lesionkit.results.spreadsheet import csv_text
+from lesionkit.files.atomic import write_atomically
+from lesionkit.files.spreadsheet import csv_text
 
 History = list[dict[str, float]]
 """A row for each validation: the step, the mean training loss, the goal, and the task's other figures."""

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lesionkit.datasets.case import Case, content_hash
 from lesionkit.errors import InputError
+from lesionkit.files.atomic import write_atomically
+from lesionkit.files.outputs import claim_outputs
 from lesionkit.models.model import Model
-from lesionkit.results.atomic import write_atomically
-from lesionkit.results.outputs import claim_outputs
 from lesionkit.train import curves
 from lesionkit.train.recipe import Recipe
 from lesionkit.train.store import fingerprint

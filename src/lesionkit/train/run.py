@@ -13,9 +13,9 @@ from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.calibrate import FEWEST
+from lesionkit.files.outputs import claim_outputs
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
-from lesionkit.results.outputs import claim_outputs
 from lesionkit.train.augment.table import AUGMENTATIONS
 from lesionkit.train.corpus import Corpus, gather
 from lesionkit.train.curves import History, write_curves

@@ -11,7 +11,7 @@ import numpy as np
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.errors import InputError
-from lesionkit.results.atomic import atomic_file
+from lesionkit.files.atomic import atomic_file
 
 
 @dataclass(frozen=True, eq=False)

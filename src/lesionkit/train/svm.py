@@ -12,7 +12,6 @@ from rich.progress import Progress
 from sklearn.svm import SVC
 
 from lesionkit.analysis.method import Target
-from lesionkit.analysis.papers import kmeans_outline
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.diagnose.calibration import calibrated, fit_calibration
@@ -20,10 +19,11 @@ from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.diagnose.svm import svm_features
 from lesionkit.errors import InputError
 from lesionkit.evaluate.scores import auc, balanced_accuracy, calibration_error
+from lesionkit.files.atomic import atomic_file
+from lesionkit.methods.kmeans import kmeans_outline
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
 from lesionkit.photo.read import read_photo
-from lesionkit.results.atomic import atomic_file
 from lesionkit.train.corpus import FOLDER, gather
 from lesionkit.train.recipe import Recipe, checked
 from lesionkit.train.store import fingerprint

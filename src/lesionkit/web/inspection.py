@@ -9,9 +9,9 @@ from lesionkit.analysis.result import Result
 from lesionkit.measure.measurements import working_view
 from lesionkit.models.card import Card
 from lesionkit.photo.photo import Photo
-from lesionkit.results.report.embed import jpeg_url
-from lesionkit.results.report.overlay import overlay_layers
-from lesionkit.results.report.render import templates
+from lesionkit.report.embed import jpeg_url
+from lesionkit.report.overlay import overlay_layers
+from lesionkit.report.render import templates
 
 _PICTURE_SIDE_PX = 2048
 

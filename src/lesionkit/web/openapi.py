@@ -4,14 +4,14 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from lesionkit.analysis.compare import COMPARE_WARNINGS
-from lesionkit.analysis.compare_change import Change
 from lesionkit.analysis.result import WARNINGS
+from lesionkit.change.compare import COMPARE_WARNINGS
+from lesionkit.change.differences import Change
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.measure.measurements import Measurements
 from lesionkit.photo.decode import MAX_BYTES
 from lesionkit.photo.scale import Scale
-from lesionkit.results.report.render import STATUSES
+from lesionkit.report.render import STATUSES
 from lesionkit.web.parameters import Parameters
 
 DESCRIPTION = (

@@ -5,12 +5,12 @@ from dataclasses import replace
 from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 
-from lesionkit.analysis.compare import DIFFERENCE_LEGEND
 from lesionkit.analysis.methods import METHODS
+from lesionkit.change.compare import DIFFERENCE_LEGEND
+from lesionkit.files.spreadsheet import csv_text
 from lesionkit.photo.masks import mask_png
-from lesionkit.results.report.embed import data_url
-from lesionkit.results.report.write import photo_report
-from lesionkit.results.spreadsheet import csv_text
+from lesionkit.report.embed import data_url
+from lesionkit.report.write import photo_report
 from lesionkit.web.inspection import inspection, render
 from lesionkit.web.service import Service
 from lesionkit.web.upload import Upload

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from lesionkit.errors import InputError
-from lesionkit.results.atomic import WriteError
+from lesionkit.files.atomic import WriteError
 
 
 def refusal(status: int, message: str, headers: Mapping[str, str] | None = None) -> JSONResponse:

@@ -7,10 +7,10 @@ from typing import Any
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
 
-from lesionkit.analysis.own_outline import drawn_outline
 from lesionkit.batch.review import Review
 from lesionkit.errors import InputError
-from lesionkit.results.store import Stored
+from lesionkit.methods.own_outline import drawn_outline
+from lesionkit.study.store import Stored
 from lesionkit.web.inspection import inspection
 from lesionkit.web.parameters import ReviewParameters
 from lesionkit.web.upload import Upload

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from lesionkit.analysis.analyzer import Analyzer
-from lesionkit.analysis.compare import Comparison, compare
 from lesionkit.analysis.result import Result
+from lesionkit.change.compare import Comparison, compare
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import read_photo
 from lesionkit.web.parameters import AnalyzeParameters, CompareParameters, SegmentParameters

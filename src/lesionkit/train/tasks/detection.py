@@ -12,13 +12,13 @@ from torch import Tensor, nn
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Target
-from lesionkit.analysis.papers import yolo_box
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.diagnose.calibration import calibrated, fit_calibration
 from lesionkit.diagnose.yolo import CLASSES, class_logits, lesion_logits
 from lesionkit.errors import InputError
 from lesionkit.evaluate.scores import auc, calibration_error
+from lesionkit.methods.yolo_box import yolo_box
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run
 from lesionkit.photo.read import read_photo

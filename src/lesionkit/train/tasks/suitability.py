@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lesionkit.datasets.case import Case
-from lesionkit.diagnose.suitability import KINDS, Kind, decide, dermoscopic_share, kind_probabilities
 from lesionkit.errors import InputError
+from lesionkit.gate.suitability import KINDS, Kind, decide, dermoscopic_share, kind_probabilities
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run
 from lesionkit.photo.geometry import Pixels

@@ -1,0 +1,1 @@
+"""The plumbing: atomic writes, content hashes, progress, and text that stays text in a spreadsheet."""

@@ -1,0 +1,1 @@
+"""Whether a photo may be answered: its kind and its quality."""

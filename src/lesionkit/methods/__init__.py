@@ -1,0 +1,1 @@
+"""The ways to outline a lesion, a file for each."""

@@ -1,0 +1,19 @@
+"""Rajesh Kumar and Vignesh Babu: a median filter and k-means."""
+
+from lesionkit.analysis.method import Found, Target
+from lesionkit.clean.median import median_filter
+from lesionkit.methods.views import hairless, smooth_outline
+from lesionkit.photo.photo import Photo
+from lesionkit.segment.kmeans import kmeans_lesion
+from lesionkit.segment.separation import separation
+
+# Fitted on the ISIC 2017 validation split and held-out training images.
+KMEANS_PX = 128
+
+
+def kmeans_outline(photo: Photo, target: Target, hair_removal: bool = False) -> Found:
+    view = hairless(photo, KMEANS_PX, target.region, hair_removal)
+    pixels = median_filter(view.pixels)
+    mask, rivals = kmeans_lesion(pixels, target.point and view.to_view(target.point).tolist())
+    warnings = ("several_lesions",) if rivals.any() else ()
+    return Found(smooth_outline(mask, photo, view.box), round(separation(pixels, mask), 3), warnings)

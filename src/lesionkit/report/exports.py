@@ -1,0 +1,102 @@
+"""Outlines and probabilities in other tools' formats. Excluded photos are left out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from posixpath import basename
+
+import numpy as np
+
+from lesionkit.diagnose.diagnosis import DIAGNOSES
+from lesionkit.errors import InputError, needs_extra
+from lesionkit.files.atomic import atomic_file, write_atomically
+from lesionkit.files.spreadsheet import write_csv
+from lesionkit.models.card import Card
+from lesionkit.report.coco import write_coco
+from lesionkit.study.folder import ResultsFolder
+from lesionkit.study.mask_files import remove
+
+
+def check_formats(formats: Iterable[str]) -> list[str]:
+    """Refuse now what would fail at the end of a long run."""
+    given = [formats] if isinstance(formats, str) else formats
+    names = [name.strip().lower() for text in given for name in text.split(",")]
+    for name in names:
+        if name not in FORMATS:
+            raise InputError(f"There is no export named {name!r}. Choose from {', '.join(FORMATS)}.")
+    if "dicom-seg" in names:
+        with needs_extra("dicom"):
+            import highdicom  # noqa: F401
+    return names
+
+
+def write_exports(folder: ResultsFolder, formats: Iterable[str], card: Card | None) -> list[str]:
+    """Returns what to tell the user about each. `card` is that of the classifier."""
+    return [FORMATS[name](folder, card) for name in formats]
+
+
+def _yolo(folder: ResultsFolder, card: Card | None) -> str:
+    root = folder.path / "exports" / "yolo"
+    for stored in folder:
+        path, outline = root / "labels" / f"{stored.stem}.txt", stored.result.outline
+        if not stored.annotated:
+            remove(path)
+        elif outline:
+            shares = (outline.points / outline.size).clip(0, 1).ravel().tolist()
+            write_atomically(path, f"0 {' '.join(f'{share:.6f}' for share in shares)}\n")
+        else:
+            write_atomically(path, "")
+    write_atomically(root / "classes.txt", "lesion\n")
+    return f"Wrote {root}."
+
+
+def _isic(folder: ResultsFolder, card: Card | None) -> str:
+    headers = [name.upper() for name in DIAGNOSES]
+    priors = card.priors if card and card.priors else 1.0
+    withheld = 0
+
+    def rows() -> Iterator[dict]:
+        nonlocal withheld
+        for stored in folder:
+            diagnosis = stored.result.diagnosis
+            if diagnosis and diagnosis.probabilities and stored.review != "excluded":
+                scores = np.divide([diagnosis.probabilities[name] for name in DIAGNOSES], priors)
+            else:  # the scorer rejects a blank or missing row
+                scores = np.ones(len(DIAGNOSES))
+                withheld += 1
+            cells = [f"{score:.6g}" for score in scores / scores.sum()]
+            yield {"image": basename(stored.stem), **dict(zip(headers, cells, strict=True))}
+
+    path = folder.path / "exports" / "isic.csv"
+    with atomic_file(path) as file:
+        write_csv(file, ["image", *headers], rows())
+    gaps = f" Rows with equal scores, since their probabilities are withheld: {withheld:,}."
+    return f"Wrote {path}." + gaps * bool(withheld)
+
+
+def _dicom_seg(folder: ResultsFolder, card: Card | None) -> str:
+    with needs_extra("dicom"):
+        from lesionkit.report.dicom_seg import segmentation_of
+
+    root = folder.path / "exports" / "dicom-seg"
+    written, failures = 0, []
+    for stored in folder:
+        path = root / f"{stored.stem}_segmentation.dcm"
+        try:
+            content = segmentation_of(stored) if stored.annotated else None
+        except InputError as error:
+            content = None
+            failures.append(f"{stored.image}: {error}")
+        if content:
+            write_atomically(path, content)
+            written += 1
+        else:
+            remove(path)
+    failed = f" It failed for {len(failures):,}, first {failures[0]}" if failures else ""
+    return f"DICOM SEG files in {root}, one for each DICOM photo with an outline: {written:,}.{failed}"
+
+
+FORMATS: dict[str, Callable[[ResultsFolder, Card | None], str]] = {
+    "coco": write_coco,
+    "yolo": _yolo,
+    "isic": _isic,
+    "dicom-seg": _dicom_seg,
+}

@@ -1,1 +1,0 @@
-"""The results folder with its corrections, its exports and its report."""

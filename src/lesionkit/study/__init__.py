@@ -1,0 +1,1 @@
+"""The results folder: patients, lesions, visits, results and decisions, in one store."""
