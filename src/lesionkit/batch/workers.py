@@ -9,11 +9,11 @@ from concurrent.futures import BrokenExecutor, CancelledError, Executor, ThreadP
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any, Generic
+from typing import Any
 
 import cv2
 
-from lesionkit.batch.stream import Item, Output, core_count, map_in_order
+from lesionkit.batch.stream import core_count, map_in_order
 from lesionkit.errors import InputError, needs_extra
 
 # Starting processes takes about half a second. They repay it by not sharing Python's lock, once the
@@ -67,11 +67,13 @@ class Pool:
     executor: Executor
     count: int
 
-    def map(self, function: Callable[[Item], Output], items: Iterable[Item]) -> Iterator[Output]:
+    def map[Item, Output](
+        self, function: Callable[[Item], Output], items: Iterable[Item]
+    ) -> Iterator[Output]:
         return map_in_order(SentOnce(function), items, self.executor, ahead=_AHEAD_PER_WORKER * self.count)
 
 
-class SentOnce(Generic[Item, Output]):
+class SentOnce[Item, Output]:
     """A function that another process unpacks only once, so that its models do not load for each item."""
 
     def __init__(self, function: Callable[[Item], Output]) -> None:
