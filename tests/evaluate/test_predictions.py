@@ -4,7 +4,6 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from isic_challenge_scoring import ClassificationMetric, ClassificationScore, SegmentationScore
 from made_data import lesion, save, write_files
 from PIL import Image
 
@@ -34,7 +33,8 @@ def test_outline_scores_equal_the_isic_scorers(tmp_path):
     for seed, name in enumerate(IDS):
         shifted = np.roll(lesion(seed)[1], seed // 2, axis=1) & (seed != 5)
         save(tmp_path / f"masks/{name}_segmentation.png", shifted)
-    official = SegmentationScore.from_dir(tmp_path / "data/truth", tmp_path / "masks").macro_average
+    isic = pytest.importorskip("isic_challenge_scoring")
+    official = isic.SegmentationScore.from_dir(tmp_path / "data/truth", tmp_path / "masks").macro_average
     official = official.rename({"threshold_jaccard": "thresholded_jaccard"}).to_dict()
     ours = scored(tmp_path, "masks")
     assert 0 < official["thresholded_jaccard"] < official["jaccard"] - 0.05
@@ -48,7 +48,8 @@ def test_diagnosis_scores_equal_the_isic_scorers(tmp_path):
     truth.to_csv(write_files(tmp_path / "data", [f"{name}.jpg" for name in IDS]) / "truth.csv")
     given[::-1].to_csv(tmp_path / "p.csv")
     weights = pd.DataFrame(1.0, index, ["score_weight", "validation_weight"])
-    official = ClassificationScore(truth, given, weights, ClassificationMetric.BALANCED_ACCURACY)
+    isic = pytest.importorskip("isic_challenge_scoring")
+    official = isic.ClassificationScore(truth, given, weights, isic.ClassificationMetric.BALANCED_ACCURACY)
     ours = scored(tmp_path, "p.csv")
     assert ours["balanced_accuracy"] == pytest.approx(official.overall)
     assert ours["melanoma_auc"] == pytest.approx(official.per_category.at["MEL", "auc"])
