@@ -2,6 +2,7 @@
 
 import copy
 import math
+import re
 import time
 from collections.abc import Callable
 from datetime import timedelta
@@ -154,20 +155,27 @@ def _has_bfloat16(device: torch.device) -> bool:
 
 
 def _optimizer(network: nn.Module, recipe: Recipe) -> torch.optim.Optimizer:
-    kinds: dict[tuple[bool, bool], list[Tensor]] = {}
+    kinds: dict[tuple[float, bool, bool], list[Tensor]] = {}
+    depths = {name: _depth(name) for name, _ in network.named_parameters() if ".backbone." in name}
+    deepest = max((depth for depth in depths.values() if depth is not None), default=0)
     for name, parameter in network.named_parameters():
-        kinds.setdefault((".backbone." in name, parameter.ndim > 1), []).append(parameter)
+        below = 0 if (depth := depths.get(name)) is None else deepest - depth
+        share = recipe.backbone_rate * recipe.layer_decay**below if name in depths else 1
+        kinds.setdefault((share, name in depths, parameter.ndim > 1), []).append(parameter)
     groups = [
-        {
-            "params": parameters,
-            "peak": recipe.learning_rate * (recipe.backbone_rate if in_backbone else 1),
-            "weight_decay": recipe.weight_decay * decays,
-        }
-        for (in_backbone, decays), parameters in kinds.items()
+        {"params": own, "peak": recipe.learning_rate * share, "weight_decay": recipe.weight_decay * decays}
+        for (share, _, decays), own in kinds.items()
     ]
     if recipe.optimizer == "sgd":
         return torch.optim.SGD(groups, momentum=0.9)
     return torch.optim.AdamW(groups, fused=True)
+
+
+def _depth(name: str) -> int | None:
+    """The number of a backbone parameter's block: -1 before the first, and None after the last."""
+    if block := re.search(r"\.backbone\.(?:blocks|stages)[._](\d+)", name):
+        return int(block[1])
+    return -1 if re.search(r"\.backbone\.(\w*(embed|token|stem)|bn1)", name) else None
 
 
 def rate(step: int, recipe: Recipe, cases: int) -> float:

@@ -24,9 +24,19 @@ _ARCHITECTURE = (
     "blocks",
     "frozen_blocks",
     "patch_dropout",
+    "drop_path",
 )
 _INHERITED = (*_ARCHITECTURE, "task", "size", "quantise", "augment", "settings")
-_SCHEDULE = ("steps", "batch_size", "learning_rate", "backbone_rate", "weight_decay", "validate_every")
+_SCHEDULE = (
+    "steps",
+    "batch_size",
+    "learning_rate",
+    "backbone_rate",
+    "layer_decay",
+    "weight_decay",
+    "validate_every",
+    "seed",
+)
 _LARGEST_SIDE = 2048
 _WORDS = {int: "a whole number", float: "a number", str: "text in quotes", bool: "true or false"}
 
@@ -52,6 +62,7 @@ class Recipe:
     blocks: int = 0
     frozen_blocks: int = 0
     patch_dropout: float = 0.0
+    drop_path: float = 0.0
     quantise: bool = False
     steps: int = 1000
     batch_size: int = 16
@@ -60,6 +71,7 @@ class Recipe:
     restart_epochs: float = 0.0
     patience: int = 0
     backbone_rate: float = 1.0
+    layer_decay: float = 1.0
     weight_decay: float = 0.02
     optimizer: Literal["adamw", "sgd"] = "adamw"
     bfloat16: bool = True
@@ -73,7 +85,15 @@ class Recipe:
     members: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("width", "steps", "batch_size", "subdivisions", "learning_rate", "validate_every"):
+        for name in (
+            "width",
+            "steps",
+            "batch_size",
+            "subdivisions",
+            "learning_rate",
+            "layer_decay",
+            "validate_every",
+        ):
             if not getattr(self, name) > 0:
                 raise InputError(f"The recipe's {name} must be above zero.")
         for name in (
@@ -101,7 +121,7 @@ class Recipe:
             raise InputError("The recipe's stride, doubled for each of its halvings, must be from 2 to 32.")
         if self.batch_size % self.subdivisions:
             raise InputError("The recipe's subdivisions must divide its batch_size.")
-        for name in ("hold_out", "patch_dropout"):
+        for name in ("hold_out", "patch_dropout", "drop_path"):
             if not 0 <= getattr(self, name) < 1:
                 raise InputError(f"The recipe's {name} must be a share from 0 to below 1.")
         if not all(0 <= chance <= 1 for chance in self.augment.values()):

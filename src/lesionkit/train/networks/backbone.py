@@ -19,6 +19,8 @@ def backbone(recipe: Recipe, **options: Any) -> Any:
         raise InputError(f"The recipe's backbone {recipe.backbone!r} is not a model of timm.")
     logging.getLogger("timm").setLevel(logging.ERROR)  # It warns of the head that a feature network drops.
     unsuited = f"The recipe's backbone {recipe.backbone!r} does not suit this network"
+    if recipe.drop_path:
+        options["drop_path_rate"] = recipe.drop_path
     try:
         model = timm.create_model(recipe.backbone, pretrained=recipe.pretrained, **options)
     except (RuntimeError, AssertionError, IndexError, TypeError) as error:

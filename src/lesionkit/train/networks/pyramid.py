@@ -20,7 +20,7 @@ class Pyramid(nn.Module):
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.backbone = backbone(recipe, features_only=True, out_indices=(1, 2, 3, 4))
+        self.backbone = backbone(recipe, features_only=True, out_indices=(-4, -3, -2, -1))
         channels = self.backbone.feature_info.channels()
         # The finest level has most of the pixels, and needs few channels to place an edge.
         widths = [recipe.width // 2, recipe.width, recipe.width, recipe.width]
