@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from lesionkit.errors import InputError
+from lesionkit.files.fields import declared, from_json, to_json, to_row
 from lesionkit.measure.measurements import Measurements, measure, working_view
 from lesionkit.measure.size import diameter_ends
 from lesionkit.photo.masks import read_mask
@@ -137,8 +138,8 @@ def test_dark_skin_is_skin(skin, colour, name):
 def test_a_vignette_changes_nothing_until_it_cuts_the_lesion():
     field = ellipse(140, 140)
     plain = measured(painted(DISC), DISC, 0.01)
-    assert measured(painted(DISC) * field[..., None], DISC, 0.01).to_row() == pytest.approx(
-        plain.to_row(), abs=0.01
+    assert to_row(measured(painted(DISC) * field[..., None], DISC, 0.01)) == pytest.approx(
+        to_row(plain), abs=0.01
     )
     lesion = ellipse(70, 70, centre=(320, 280)) & field
     result = measured(painted(lesion) * field[..., None], lesion, 0.01)
@@ -169,7 +170,7 @@ def test_transparent_pixels_are_not_skin():
 def test_greyscale_has_no_colours_and_no_stolz_score():
     result = measured(painted(DISC, (60,) * 3, (190,) * 3), DISC, structures=2)
     assert result.colors is result.color_shares is result.stolz_abc is result.stolz_score is None
-    assert result.to_row()["share_black"] is None
+    assert to_row(result)["share_black"] is None
     assert result.border == 8
 
 
@@ -192,8 +193,10 @@ def test_any_region_gives_finite_values_that_survive_json(seed, width, height):
     mask[y : y + height, x : x + width] = random.random((height, width)) < 0.6
     mask[y, x] = True
     result = measured(random.integers(0, 256, (64, 64, 3), np.uint8), mask, 0.1)
-    assert Measurements.from_dict(json.loads(json.dumps(result.to_dict(), allow_nan=False))) == result
-    assert tuple(result.to_row()) == Measurements.COLUMNS
+    assert from_json(Measurements, json.loads(json.dumps(to_json(result), allow_nan=False))) == result
+    for one in declared(Measurements):
+        if isinstance(value := getattr(result, one.name), int | float):
+            assert (one.about.low or 0) <= value <= (one.about.high or value), one.name
     assert result.colors
     assert 0 < result.compactness <= 1
 

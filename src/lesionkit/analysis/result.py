@@ -1,13 +1,14 @@
 """Everything that lesionkit concludes about one photo."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
+from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.errors import InputError
+from lesionkit.files.fields import About, columns_of, from_json, to_json, to_row
 from lesionkit.measure.measurements import Measurements
 from lesionkit.photo.geometry import Box, Mask, Size
 from lesionkit.photo.outline import Outline
@@ -33,42 +34,46 @@ WARNINGS = {
     "not_detected": "The detector found no lesion. The method `default` misses fewer: try it.",
     "blur": "The photo is blurred, which makes every figure less reliable.",
     "glare": "Glare hides part of the lesion, which makes every figure less reliable.",
-    "low_resolution": "The lesion spans few pixels, which hides its fine structure: a melanoma is more "
-    "easily missed. Use the camera's own file, or a closer photo.",
-    "implausible_scale": "At this scale the lesion is smaller or larger than a lesion can be. "
+    "low_resolution": "The lesion is under 48 pixels across, which hides its fine structure: a melanoma is "
+    "more easily missed. Use the camera's own file, or a closer photo.",
+    "implausible_scale": "At this scale the lesion is under 0.3 mm or over 200 mm across. "
     "Check that the scale is in millimetres per pixel, such as 0.02.",
-    "rough_classifier": "Do not rely on these probabilities: they were calibrated on too few melanomas.",
+    "rough_classifier": "Do not rely on these probabilities: they were calibrated on too few melanomas, "
+    "from under 20 patients.",
 }
 WITHHOLDING = frozenset({"not_dermoscopic", "no_clear_lesion", "poor_quality", "greyscale"})
 """With any of these warnings, the probabilities and `suspicious` are all withheld."""
 
-COLUMNS = (
-    *("status", "message", "warnings", "melanoma_probability", "suspicious"),
-    *(f"p_{name}" for name in DIAGNOSES),
-    *("outline_confidence", *Measurements.COLUMNS),
-    *("mm_per_pixel", "scale_source", "width_px", "height_px", "method"),
-)
+_AS_POINTS = list[tuple[float, float]], lambda outline: outline.points.tolist()
 
 
 @dataclass(frozen=True)
 class Result:
-    """Whatever is unknown or withheld is None. Coordinates are pixels of the upright photo of `size`.
+    """All that lesionkit concludes about one photo. Whatever is unknown or withheld is None."""
 
-    `box` is the detector's box, for the methods that have one.
-    """
-
-    status: Status
-    message: str = ""
-    warnings: tuple[str, ...] = ()
-    method: str = "default"
-    size: Size | None = None
-    scale: Scale | None = None
-    outline: Outline | None = None
-    outline_confidence: float | None = None
-    box: Box | None = None
-    measurements: Measurements | None = None
-    texture: dict[str, float] | None = None
-    diagnosis: Diagnosis | None = None
+    status: Annotated[
+        Status, About("`no_lesion` does not exclude one. `unsuitable`: not skin, or too poor to read.")
+    ]
+    message: Annotated[str, About("Why the status is not `ok`.")] = ""
+    warnings: Annotated[tuple[str, ...], About("What makes the figures less reliable.", "codes")] = ()
+    diagnosis: Annotated[Diagnosis | None, About("Null whenever the probabilities are withheld.")] = None
+    outline_confidence: Annotated[
+        float | None, About("The Jaccard to expect of the outline. Unknown for your own.", "", 0, 1)
+    ] = None
+    measurements: Annotated[Measurements | None, About("Null without an outline, or from `segment`.")] = None
+    scale: Annotated[Scale | None, About("Without it, all that is in millimetres is null.")] = None
+    method: Annotated[str, About("The method's name.")] = "default"
+    size: Annotated[
+        Size | None,
+        About("The upright photo's size.", "px", column="{}_px", parts={"width": "", "height": ""}),
+    ] = None
+    outline: Annotated[
+        Outline | None, About("One polygon, as [x, y] points.", "px", column=None, json=_AS_POINTS)
+    ] = None
+    box: Annotated[Box | None, About("A detector's x0, y0, x1, y1, if any.", "px", column=None)] = None
+    texture: Annotated[dict[str, float] | None, About("The texture features, if asked for.", column=None)] = (
+        None
+    )
 
     @cached_property
     def mask(self) -> Mask | None:
@@ -77,56 +82,20 @@ class Result:
             return self.outline.mask()
         return np.zeros(self.size[::-1], bool) if self.size else None
 
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON of the command and of the API."""
-        return {
-            "format_version": FORMAT,
-            "status": self.status,
-            "message": self.message,
-            "warnings": list(self.warnings),
-            "method": self.method,
-            "size": self.size and list(self.size),
-            "scale": self.scale and asdict(self.scale),
-            "outline": self.outline and self.outline.points.tolist(),
-            "outline_confidence": self.outline_confidence,
-            "box": self.box and list(self.box),
-            "measurements": self.measurements and self.measurements.to_dict(),
-            "texture": self.texture,
-            "diagnosis": self.diagnosis and asdict(self.diagnosis),
-        }
+    def to_dict(self, *, arrays: bool = False) -> dict[str, Any]:
+        """The JSON of the command and of the API. `arrays` adds the fields that are only stored."""
+        return {"format_version": FORMAT, **to_json(self, arrays=arrays)}
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Result:
         if values["format_version"] > FORMAT:
             raise InputError("This result was written by a newer lesionkit.")
-        size = values["size"] and tuple(values["size"])
-        return cls(
-            status=values["status"],
-            message=values["message"],
-            warnings=tuple(values["warnings"]),
-            method=values["method"],
-            size=size,
-            scale=values["scale"] and Scale(**values["scale"]),
-            outline=values["outline"] and Outline(values["outline"], size),
-            outline_confidence=values["outline_confidence"],
-            box=values["box"] and Box(*values["box"]),
-            measurements=values["measurements"] and Measurements.from_dict(values["measurements"]),
-            texture=values["texture"],
-            diagnosis=values["diagnosis"] and Diagnosis(**values["diagnosis"]),
-        )
+        outline = values["outline"] and Outline(values["outline"], values["size"])
+        return from_json(cls, values | {"outline": outline})
 
     def to_row(self) -> dict[str, Any]:
         """A value or None for each of `COLUMNS`, then the texture features if there are any."""
-        row: dict[str, Any] = dict.fromkeys(COLUMNS)
-        row.update(status=self.status, message=self.message, warnings=";".join(self.warnings))
-        row.update(method=self.method, outline_confidence=self.outline_confidence)
-        if self.size:
-            row.update(width_px=self.size[0], height_px=self.size[1])
-        if self.scale:
-            row.update(mm_per_pixel=self.scale.mm_per_pixel, scale_source=self.scale.source)
-        if self.measurements:
-            row.update(self.measurements.to_row())
-        if diagnosis := self.diagnosis:
-            row.update(melanoma_probability=diagnosis.melanoma_probability, suspicious=diagnosis.suspicious)
-            row.update({f"p_{name}": value for name, value in (diagnosis.probabilities or {}).items()})
-        return row | (self.texture or {})
+        return to_row(self) | (self.texture or {})
+
+
+COLUMNS = columns_of(Result)

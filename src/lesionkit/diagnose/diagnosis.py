@@ -1,6 +1,9 @@
 """What a classifier concludes about a lesion."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from lesionkit.files.fields import About
 
 NAMES = {
     "mel": "melanoma",
@@ -17,15 +20,19 @@ MALIGNANT = ("mel", "bcc", "akiec")
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """Calibrated probabilities.
+    """Calibrated probabilities."""
 
-    `probabilities` is None unless the classifier tells the seven diagnoses apart, and `suspicious` is
-    None unless its card states an operating point.
-    """
-
-    melanoma_probability: float
-    probabilities: dict[str, float] | None = None
-    suspicious: bool | None = None
+    melanoma_probability: Annotated[
+        float, About("Calibrated on the population that the model's card names.", "", 0, 1)
+    ]
+    probabilities: Annotated[
+        dict[str, float] | None,
+        About("They sum to 1. Unknown for a two-class model.", "", 0, 1, column="p_{}", parts=NAMES),
+    ] = None
+    suspicious: Annotated[
+        bool | None,
+        About("The malignant diagnoses pass the operating point, if any. `false` does not exclude cancer."),
+    ] = None
 
     @property
     def other_cancer(self) -> str | None:

@@ -1,10 +1,11 @@
-"""All the ABCD measurements of one lesion. docs/columns.md gives each one's unit and range."""
+"""All the ABCD measurements of one lesion."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Annotated
 
 import numpy as np
 
+from lesionkit.files.fields import About
 from lesionkit.measure.asymmetry import about_best_pair, mirror_mismatch
 from lesionkit.measure.border import abrupt_eighths, border_in_view, compactness, radial_irregularity
 from lesionkit.measure.colour import COLOURS, colour_shares, present_colours
@@ -18,6 +19,7 @@ from lesionkit.photo.photo import Photo, View
 # The crop is this many pixels wide and this many diameters, so a diameter is always 128 of its pixels.
 WORKING_SIZE, WORKING_DIAMETERS = 192, 1.5
 CLINICAL_DIAMETER_MM = 6.0
+_EACH_COLOUR = dict.fromkeys(COLOURS, "")
 
 Point = tuple[float, float]
 Line = tuple[Point, ...]
@@ -27,55 +29,50 @@ Line = tuple[Point, ...]
 class Measurements:
     """None is unknown. With `cut_off`, sizes are lower bounds and the scores cover the visible part only."""
 
-    area_px: float
-    diameter_px: float
-    perimeter_px: float
-    area_mm2: float | None
-    diameter_mm: float | None
-    perimeter_mm: float | None
-    wider_than_6mm: bool | None
-    cut_off: bool
-    asymmetry: int
-    shape_asymmetry: float
-    color_asymmetry: float
-    radial_asymmetry: float
-    border: int
-    compactness: float
-    radial_irregularity: float
-    colors: tuple[str, ...] | None
-    color_shares: dict[str, float] | None
-    stolz_abc: float | None
-    structures: int | None
-    stolz_score: float | None
-    # For drawing, in the photo's coordinates.
-    centre: Point
-    diameter_ends: Line
-    axes: tuple[Line, ...]  # two lines through the centre
-    asymmetric_axes: tuple[bool, ...]
-    eighths: tuple[Line, ...]  # eight stretches of the border
-    abrupt_eighths: tuple[bool | None, ...]  # None where the stretch is out of view
-
-    COLUMNS: ClassVar[tuple[str, ...]] = (
-        *("area_px", "diameter_px", "perimeter_px", "area_mm2", "diameter_mm", "perimeter_mm"),
-        *("wider_than_6mm", "cut_off"),
-        *("asymmetry", "shape_asymmetry", "color_asymmetry", "radial_asymmetry"),
-        *("border", "compactness", "radial_irregularity"),
-        *("colors", *(f"share_{name}" for name in COLOURS)),
-        *("stolz_abc", "structures", "stolz_score"),
-    )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: _nested(value, list) for name, value in vars(self).items()}
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> Measurements:
-        return cls(**{name: _nested(value, tuple) for name, value in values.items()})
-
-    def to_row(self) -> dict[str, Any]:
-        """One number, yes-or-no, text or None for each of COLUMNS."""
-        values = vars(self) | {f"share_{name}": share for name, share in (self.color_shares or {}).items()}
-        values["colors"] = None if self.colors is None else ";".join(self.colors)
-        return {name: values.get(name) for name in self.COLUMNS}
+    area_px: Annotated[float, About("The area within the outline.", "px²", 0)]
+    diameter_px: Annotated[float, About("The largest distance between two points of the border.", "px", 0)]
+    perimeter_px: Annotated[float, About("The border's length, smoothed over 3% of the diameter.", "px", 0)]
+    area_mm2: Annotated[float | None, About("The area, given a scale.", "mm²", 0)]
+    diameter_mm: Annotated[float | None, About("The diameter, given a scale.", "mm", 0)]
+    perimeter_mm: Annotated[float | None, About("The perimeter, given a scale.", "mm", 0)]
+    wider_than_6mm: Annotated[
+        bool | None, About("The clinical rule's D. Unknown if a cut-off lesion shows 6 mm or less.")
+    ]
+    cut_off: Annotated[
+        bool, About("The field's edge cuts the lesion: sizes are lower bounds, and scores are partial.")
+    ]
+    asymmetry: Annotated[
+        int, About("How many of the best two perpendicular axes are asymmetric in shape or colour.", "", 0, 2)
+    ]
+    shape_asymmetry: Annotated[
+        float, About("One minus the shape's overlap with its mirror image, over its best two axes.", "", 0, 1)
+    ]
+    color_asymmetry: Annotated[float, About("The same as `shape_asymmetry`, for the pigment.", "", 0, 1)]
+    radial_asymmetry: Annotated[float, About("The differences of opposite radii, over their sums.", "", 0, 1)]
+    border: Annotated[int, About("The border's visible eighths with an abrupt pigment edge.", "", 0, 8)]
+    compactness: Annotated[float, About("4π × area / perimeter². A circle has 1.", "", 0, 1)]
+    radial_irregularity: Annotated[float, About("The radius's standard deviation over its mean.", "", 0)]
+    colors: Annotated[
+        tuple[str, ...] | None, About("Those present. Unknown in greyscale.", choices=tuple(COLOURS))
+    ]
+    color_shares: Annotated[
+        dict[str, float] | None,
+        About("Each colour's share of the lesion.", "", 0, 1, column="share_{}", parts=_EACH_COLOUR),
+    ]
+    stolz_abc: Annotated[
+        float | None,
+        About("1.3 × `asymmetry` + 0.1 × `border` + 0.5 × the count of `colors`. No total.", "", 0.5, 6.4),
+    ]
+    structures: Annotated[int | None, About("The count of dermoscopic structures that you gave.", "", 1, 5)]
+    stolz_score: Annotated[float | None, About("`stolz_abc` + 0.5 × `structures`.", "", 1, 8.9)]
+    centre: Annotated[Point, About("The centroid's x and y.", "px", column=None)]
+    diameter_ends: Annotated[Line, About("The diameter's two ends.", "px", column=None)]
+    axes: Annotated[tuple[Line, ...], About("The two axes through the centre.", "px", column=None)]
+    asymmetric_axes: Annotated[tuple[bool, ...], About("Which of `axes` are asymmetric.", column=None)]
+    eighths: Annotated[tuple[Line, ...], About("Eight stretches of the border.", "px", column=None)]
+    abrupt_eighths: Annotated[
+        tuple[bool | None, ...], About("Which of `eighths` are abrupt; null if out of view.", column=None)
+    ]
 
 
 def working_view(photo: Photo, outline: Outline) -> View:
@@ -153,7 +150,3 @@ def _axis(border: Points, centre: Points, direction: Points) -> Line:
 
 def _line(points: Points) -> Line:
     return tuple((x, y) for x, y in points.astype(float).round(1).tolist())
-
-
-def _nested(value: Any, kind: type) -> Any:
-    return kind(_nested(item, kind) for item in value) if isinstance(value, list | tuple) else value

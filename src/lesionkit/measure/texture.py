@@ -10,26 +10,40 @@ from typing import Any
 import cv2
 import numpy as np
 
+from lesionkit.files.fields import About
 from lesionkit.photo.geometry import Mask
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import View
 
 GLCM_LEVELS = 32
-GLCM_PROPERTIES = (
-    *("contrast", "dissimilarity", "homogeneity", "entropy"),
-    *("mean", "variance", "correlation", "asm"),
-)
 GABOR_WAVELENGTHS_PX, GABOR_DEGREES = (4, 8, 16), (0, 45, 90, 135)
 WAVELET, WAVELET_LEVELS = "db2", 3
 PYRAMID_LOW_PASS = np.array([1, 4, 6, 4, 1], np.float32) / 16
 
-TEXTURE_COLUMNS = (
-    *(f"glcm_{name}" for name in GLCM_PROPERTIES),
-    *(f"gabor_{length}px_{degrees}deg" for length in GABOR_WAVELENGTHS_PX for degrees in GABOR_DEGREES),
-    *(f"wavelet_{band}{level + 1}" for level in range(WAVELET_LEVELS) for band in "hvd"),
-    "wavelet_approximation",
-    *(f"hu_{number}" for number in range(1, 8)),
-)
+TEXTURE: dict[tuple[str, ...], About] = {
+    ("glcm_contrast",): About("Neighbours' mean squared difference at 45°, in 32 levels.", "levels²", 0, 961),
+    ("glcm_dissimilarity",): About("Their mean absolute difference.", "levels", 0, 31),
+    ("glcm_homogeneity",): About("The mean of 1 / (1 + difference²).", "", 0, 1),
+    ("glcm_entropy",): About("The entropy of the pairs of levels.", "nats", 0, 6.93),
+    ("glcm_mean",): About("The mean level.", "levels", 0, 31),
+    ("glcm_variance",): About("Its variance.", "levels²", 0, 240.25),
+    ("glcm_correlation",): About("The neighbours' correlation; 1 for flat grey.", "", -1, 1),
+    ("glcm_asm",): About("The sum of the pairs' squared frequencies.", "", 0, 1),
+    tuple(
+        f"gabor_{length}px_{angle}deg" for length in GABOR_WAVELENGTHS_PX for angle in GABOR_DEGREES
+    ): About(
+        "A Gabor filter's mean magnitude, by wavelength and by angle anticlockwise from x.", "grey", 0, 1
+    ),
+    tuple(f"wavelet_{band}{level + 1}" for level in range(WAVELET_LEVELS) for band in "hvd"): About(
+        "The mean square of Daubechies 2's horizontal, vertical and diagonal details; 1 is finest.", "grey²"
+    ),
+    ("wavelet_approximation",): About("The mean square of what is left.", "grey²"),
+    tuple(f"hu_{number}" for number in range(1, 8)): About(
+        "Hu's moment invariants of the lesion's darkness. Mirroring negates the seventh.", "numbers"
+    ),
+}
+TEXTURE_COLUMNS = tuple(name for names in TEXTURE for name in names)
+GLCM_PROPERTIES = tuple(name.removeprefix("glcm_") for name in TEXTURE_COLUMNS if name.startswith("glcm_"))
 
 
 def texture_features(view: View, outline: Outline) -> dict[str, float]:

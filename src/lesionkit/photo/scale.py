@@ -3,20 +3,27 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 from lesionkit.errors import InputError
+from lesionkit.files.fields import About
 
 SOURCES = ("given", "table", "dicom", "ruler", "camera")
+_POSSIBLE_MM = (1e-9, 1e9)  # a pixel's width
 _PLAUSIBLE_MM = (0.3, 200.0)  # a lesion's diameter
 
 
 @dataclass(frozen=True)
 class Scale:
-    mm_per_pixel: float
-    source: str = "given"
+    mm_per_pixel: Annotated[float, About("The skin that one pixel covers.", "mm", 0)]
+    source: Annotated[str, About("Where the scale came from.", choices=SOURCES, column="scale_source")] = (
+        "given"
+    )
 
     def __post_init__(self) -> None:
         _require_positive("The scale in mm per pixel", self.mm_per_pixel)
+        if not _POSSIBLE_MM[0] <= self.mm_per_pixel <= _POSSIBLE_MM[1]:
+            raise InputError(f"No photo has {self.mm_per_pixel:g} mm per pixel. A scale is such as 0.02.")
         if self.source not in SOURCES:
             raise InputError(f"A scale's source is one of {', '.join(SOURCES)}, not {self.source!r}.")
 
