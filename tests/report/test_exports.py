@@ -1,12 +1,10 @@
 import csv
 
 import cv2
-import highdicom
 import numpy as np
 import pandas
 import pydicom
 import pytest
-from isic_challenge_scoring.load_csv import parse_csv
 from photo_files import dicom, make, scene
 from plain_method import PROBABILITIES, SIZE, disc, files_of, photo_of, plain_analyzer
 from pycocotools.coco import COCO
@@ -66,6 +64,7 @@ def test_isic_scores_are_balanced_and_withheld_rows_are_equal(out):
 
 
 def test_the_isic_scorer_reads_the_export(out, monkeypatch):
+    parse_csv = pytest.importorskip("isic_challenge_scoring.load_csv").parse_csv
     monkeypatch.setattr(pandas.DataFrame, "applymap", pandas.DataFrame.map, raising=False)  # its old name
     with (out / "exports/isic.csv").open() as file:
         table = parse_csv(file, pandas.Index(["MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"]))
@@ -82,6 +81,7 @@ def test_exports_follow_the_review(out, rerun):
 
 
 def assert_segmentation_matches(source, out):
+    highdicom = pytest.importorskip("highdicom")
     segmentation = highdicom.seg.segread(out / f"exports/dicom-seg/{source.stem}_segmentation.dcm")
     original = pydicom.dcmread(source)
     pixels = segmentation.get_pixels_by_source_instance(

@@ -9,7 +9,7 @@ from pathlib import Path
 from lesionkit.errors import InputError
 from lesionkit.photo.find import walk
 
-Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+type Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 @dataclass(frozen=True)

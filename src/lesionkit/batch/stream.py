@@ -1,14 +1,13 @@
 """Many items through an executor, in order, with only a few in flight."""
 
 import os
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 
 def core_count() -> int:
     """The cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def map_in_order[Item, Output](
@@ -23,15 +22,5 @@ def map_in_order[Item, Output](
         with ThreadPoolExecutor(core_count()) as threads:
             yield from map_in_order(function, items, threads, ahead=ahead)
         return
-    ahead = ahead or 4 * core_count()
-    pending: deque[Future[Output]] = deque()
-    try:
-        for item in items:
-            pending.append(executor.submit(function, item))
-            if len(pending) >= ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        for future in pending:
-            future.cancel()
+    # Dask's executor overrides `map` with one that has no `buffersize`.
+    yield from Executor.map(executor, function, items, buffersize=ahead or 4 * core_count())

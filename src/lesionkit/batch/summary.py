@@ -60,7 +60,7 @@ class Summary:
         return lines + self.closing
 
 
-Progress = Callable[[Summary], None]
+type Progress = Callable[[Summary], None]
 """Called before the first photo and after each one."""
 
 

@@ -12,7 +12,7 @@ from lesionkit.datasets.case import Case
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, read_photo
 
-Fingerprint = NDArray[np.float32]
+type Fingerprint = NDArray[np.float32]
 
 _SIDE = 16
 # On 3,249 training images of ISIC 2017 and of palms and soles, no two different lesions reached 0.6,

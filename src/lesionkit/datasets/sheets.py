@@ -12,7 +12,7 @@ from typing import Any
 
 from lesionkit.errors import InputError
 
-Grid = list[list[str]]
+type Grid = list[list[str]]
 
 MAX_TABLE_MB = 200
 

@@ -23,7 +23,7 @@ FORMAT = 1
 MAX_VALUES = 50
 SIZE = "lesion_size"
 
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]
+type Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 """Passes on a stream of items of known length, and shows how far it has come."""
 
 

@@ -39,7 +39,7 @@ WORDS = {
 }
 
 # A score, and for each image that it rests on, the outcome and the values that the score takes.
-_Recipe = tuple[Callable[..., Any], list[tuple[Any, ...]]]
+type _Recipe = tuple[Callable[..., Any], list[tuple[Any, ...]]]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ _TRUE, _PREDICTED = "#00d050", "#1050ff"
 _REACH_PX = 256
 _WORST = 12
 
-Plot = Callable[[Sequence[Outcome]], Figure | None]
+type Plot = Callable[[Sequence[Outcome]], Figure | None]
 
 
 def _axes(title: str, x: str, y: str) -> tuple[Figure, Axes]:

@@ -20,7 +20,7 @@ from lesionkit.segment.confidence import doubt_features, predict_jaccard
 from lesionkit.segment.network import LesionMap, working_size
 from lesionkit.segment.regions import choose_region
 
-Mapper = Callable[[Pixels], LesionMap]
+type Mapper = Callable[[Pixels], LesionMap]
 
 # Chosen on the ISIC 2017 validation split and held-out training images.
 _FAINTEST = 0.05  # below this peak probability there is no lesion

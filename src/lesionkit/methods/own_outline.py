@@ -12,7 +12,7 @@ _LEAST_AREA_PX = 16
 _MOST_LENGTH = 100  # in long sides of the photo; filling an outline takes memory in step with its length
 
 
-OwnOutline = Outline | ArrayLike
+type OwnOutline = Outline | ArrayLike
 
 
 def own_outline(given: OwnOutline, photo: Photo) -> Outline:

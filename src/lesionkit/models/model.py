@@ -14,7 +14,7 @@ from lesionkit.models.card import METADATA_KEY, Card
 
 WEIGHTS = Path(__file__).with_name("weights")
 
-Run = Callable[[np.ndarray], np.ndarray]
+type Run = Callable[[np.ndarray], np.ndarray]
 """A batch of inputs to a batch of outputs: `Model.run`, or a network that is still in training."""
 
 

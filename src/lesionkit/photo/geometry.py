@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-Pixels = NDArray[np.uint8]  # height × width × 3, sRGB
-Mask = NDArray[np.bool_]  # height × width
-Points = NDArray[np.float64]  # n × 2
+type Pixels = NDArray[np.uint8]  # height × width × 3, sRGB
+type Mask = NDArray[np.bool_]  # height × width
+type Points = NDArray[np.float64]  # n × 2
 Size = tuple[int, int]  # width, height
 
 

@@ -18,7 +18,7 @@ _MASK_ENDING = re.compile(r"(?<=.)[_-](segmentation|mask|lesion)$", re.IGNORECAS
 _HEADER_BYTES = 33  # PNG's own signature and its first chunk
 _JPEG_NOISE = 16  # the brightest level that compression leaves in an empty mask
 
-MaskSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
+type MaskSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
 
 def mask_name(stem: str) -> str:

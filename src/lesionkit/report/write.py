@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import batched, chain, count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -110,7 +110,7 @@ def _write_sheets(folder: Path, entries: Iterator[Entry], context: Mapping[str, 
         _Shown(number, entry.name, entry.result, entry.review, link=_figure_link(folder, entry))
         for number, entry in enumerate(entries)
     )
-    for index, sheet in enumerate(iter(lambda: list(islice(photos, PHOTOS_A_SHEET)), [])):
+    for index, sheet in enumerate(batched(photos, PHOTOS_A_SHEET, strict=False)):
         with atomic_file(folder / _sheet_name(index)) as file:
             file.write(templates().get_template("sheet.html").render(context, photos=sheet))
         yield from (_row(photo, _sheet_name(index)) for photo in sheet)

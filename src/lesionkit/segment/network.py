@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lesionkit.models.model import Run
 from lesionkit.photo.geometry import Box, Pixels, Size
 
-LesionMap = NDArray[np.float32]  # height × width, each pixel's probability of being lesion
+type LesionMap = NDArray[np.float32]  # height × width, each pixel's probability of being lesion
 
 _STRIDE = 32
 _WIDEST = 3.0

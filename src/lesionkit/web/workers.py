@@ -14,8 +14,8 @@ from lesionkit.batch.stream import core_count
 from lesionkit.web.upload import Upload
 from lesionkit.web.waiting import Queue
 
-Answer = Callable[[Upload], Response]
-Endpoint = Callable[[Request], Awaitable[Response]]
+type Answer = Callable[[Upload], Response]
+type Endpoint = Callable[[Request], Awaitable[Response]]
 
 
 class Workers:
