@@ -16,7 +16,7 @@ from lesionkit.photo.srgb import resamplable, to_8_bits, to_srgb
 
 __all__ = ["PhotoError", "PhotoSource", "read_photo"]
 
-type PhotoSource = str | os.PathLike | bytes | bytearray | memoryview | Image.Image | np.ndarray | Photo
+PhotoSource = str | os.PathLike | bytes | bytearray | memoryview | Image.Image | np.ndarray | Photo
 _FEW_LEVELS = 16
 _END_OF_JPEG = b"\xff\xd9"
 _TRUNCATED = "The file is truncated or damaged: part of the picture is missing."
