@@ -23,4 +23,5 @@ def map_in_order[Item, Output](
             yield from map_in_order(function, items, threads, ahead=ahead)
         return
     # Dask's executor overrides `map` with one that has no `buffersize`.
-    yield from Executor.map(executor, function, items, buffersize=ahead or 4 * core_count())
+    waiting = max((ahead or 4 * core_count()) - 1, 1)  # beside the one that is being handed over
+    yield from Executor.map(executor, function, items, buffersize=waiting)

@@ -33,7 +33,7 @@ def fingerprint(photo: Photo) -> Fingerprint:
         photo.view((64, 64), photo.field.grown(-1 / 6)).pixels.astype(np.float32), cv2.COLOR_RGB2GRAY
     )
     detail = grey - cv2.GaussianBlur(grey, (0, 0), 2)
-    detail /= np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 3) + 1)
+    detail = detail / np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 3) + 1)
     spectrum = cv2.dct(detail)[:_SIDE, :_SIDE] * _WEIGHTS
     return (spectrum / max(float(np.linalg.norm(spectrum)), 1.0)).astype(np.float32)
 

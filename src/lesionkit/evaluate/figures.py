@@ -124,14 +124,12 @@ def _diagnosis_recipes(outcomes: Sequence[Outcome], by_diagnosis: bool) -> dict[
         "balanced_accuracy": (_mean_recall, calls),
     }
     if any(one.suspicious is not None for one in outcomes):
-        recipes |= {
-            "melanomas_flagged": (np.mean, [(o, o.suspicious is True) for o in outcomes if o.case.melanoma]),
-            "malignant_flagged": (np.mean, [(o, o.suspicious is True) for o in outcomes if o.case.malignant]),
-            "benign_cleared": (
-                np.mean,
-                [(o, o.suspicious is False) for o in outcomes if o.case.presumed_benign],
-            ),
-        }
+        for name, right, some in (
+            ("melanomas_flagged", True, [one for one in outcomes if one.case.melanoma]),
+            ("malignant_flagged", True, [one for one in outcomes if one.case.malignant]),
+            ("benign_cleared", False, [one for one in outcomes if one.case.presumed_benign]),
+        ):
+            recipes[name] = np.mean, [(one, one.suspicious is right) for one in some]
     return recipes
 
 

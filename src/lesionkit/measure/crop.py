@@ -96,5 +96,5 @@ def _skin_colour(pixels: Pixels, lesion: Mask, visible: Mask) -> np.ndarray:
     colour = np.maximum(brighter.mean(0), FLARE)
     # Red is the first channel to overexpose. As far as it has, skin's usual ratio to green stands in for it.
     usual_red = colour[1] * LINEAR[REFERENCE_SKIN[0]] / LINEAR[REFERENCE_SKIN[1]]
-    colour[0] += np.mean(brighter[:, 0] > LINEAR[250]) * max(usual_red - colour[0], 0)
+    colour[0] += np.mean(brighter[:, 0] > LINEAR[250]) * max(float(usual_red - colour[0]), 0)
     return colour

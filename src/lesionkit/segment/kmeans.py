@@ -35,7 +35,8 @@ def kmeans_lesion(pixels: Pixels, point: Sequence[float] | None = None) -> tuple
     contrast = np.minimum(contrast, ceiling)
     clusters, centres = kmeans(contrast.ravel(), 2)
     lesion = open_and_close(clusters.reshape(height, width) == 1, 3, 5)
-    count, regions = cv2.connectedComponents(lesion.astype(np.uint8))
+    count, labels = cv2.connectedComponents(lesion.astype(np.uint8))
+    regions = np.asarray(labels, np.int32)
     if count == 1 or centres[1] - centres[0] < LEAST_CONTRAST:
         return np.zeros_like(lesion), np.zeros_like(lesion)
     central = contrast * np.exp(-radius2 / (2 * CENTRAL_RADIUS**2))
