@@ -141,7 +141,8 @@ def test_only_dicom_pixel_spacing_is_a_scale():
     assert read_photo(dicom(CLEAN, PixelSpacing=[0.02, 0.02])).scale == Scale(0.02, "dicom")
     for tags in (
         {"PixelSpacing": [0, 0]},
-        {"PixelSpacing": [0.02, 0.03]},
+        {"PixelSpacing": [1, 1]},
+        {"PixelSpacing": [0.264583, 0.264583]},
         {"ImagerPixelSpacing": [1, 1]},
         {},
     ):

@@ -2,12 +2,13 @@
 
 import io
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from PIL import Image, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 
 from lesionkit.errors import InputError
@@ -27,6 +28,9 @@ _SIGNATURES = {
     b"RIFF": "WEBP",
     b"GIF8": "GIF",
 }
+# Canon, Fujifilm, Minolta, Olympus, Panasonic and Sigma.
+_RAW_SIGNATURE = re.compile(rb"(?s)II\*\0....CR|....ftypcrx|FUJIFILM|\0MRM|IIR[OS]|MMOR|IIU\0|FOVb")
+_SENSOR = (32803, 34892)  # TIFF's numbers for a colour filter array and for linear raw values
 
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 Image.preinit()
@@ -43,6 +47,8 @@ def naming_the_cause() -> Iterator[None]:
         yield
     except PhotoError:
         raise
+    except InputError as error:
+        raise PhotoError(str(error)) from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise PhotoError(f"The picture is too large; {_TOO_MANY_PIXELS}.") from error
     except UnidentifiedImageError as error:
@@ -91,9 +97,20 @@ def format_of(head: bytes) -> str | None:
     return next((name for signature, name in _SIGNATURES.items() if head.startswith(signature)), None)
 
 
+def _is_raw_tiff(data: bytes) -> bool:
+    """Most raw formats are TIFF files that begin with a thumbnail, or hold the sensor's own values."""
+    tags = Image.Exif()
+    tags.load(data)
+    tag = ExifTags.Base
+    is_thumbnail = tags.get(tag.NewSubfileType, 0) & 1
+    return bool(is_thumbnail or tag.DNGVersion in tags or tags.get(tag.PhotometricInterpretation) in _SENSOR)
+
+
 def open_image(data: bytes) -> ImageFile:
     """Reads only the header."""
     kind = format_of(data[:132])
+    if _RAW_SIGNATURE.match(data) or (kind == "TIFF" and _is_raw_tiff(data)):
+        raise PhotoError("The file is a camera's raw file, which is not read. Export it as a JPEG.")
     if kind in (None, "DICOM"):
         raise PhotoError("The file is not a JPEG, PNG, BMP, TIFF, WebP, HEIC or DICOM picture.")
     if kind == "HEIF":

@@ -44,12 +44,15 @@ class Photo:
     """Made by `read_photo`. Safe to share between threads.
 
     `field` is the photo less its letterbox bars and transparent margins; `scale` is the file's own, if any.
+    `turn` is what made the file's pixels upright, and `oblong_size` their number where they were not square.
     """
 
-    def __init__(self, raster: Raster, scale: Scale | None = None) -> None:
+    def __init__(self, raster: Raster, scale: Scale | None = None, stored_size: Size | None = None) -> None:
         self._raster = raster
         self.size = raster.size
         self.scale = scale
+        self.turn = raster.turn
+        self.oblong_size = None if stored_size == self.size else stored_size
         self._last: tuple[tuple[Box, Size], View] | None = None
         self.field = raster.upright(
             Box(*(edge * raster.first_reduction for edge in find_field(raster.first)))

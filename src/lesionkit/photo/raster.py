@@ -43,7 +43,7 @@ class Raster:
         orientation: int = 1,
         reducible: bool = False,
     ) -> None:
-        self._transpose, (self._swap, self._mirror_x, self._mirror_y) = _UPRIGHT.get(orientation, _UPRIGHT[1])
+        self.turn, (self._swap, self._mirror_x, self._mirror_y) = _UPRIGHT.get(orientation, _UPRIGHT[1])
         self.size: Size = stored_size[::-1] if self._swap else stored_size
         self._decode, self._to_srgb = decode, to_srgb
         self._reductions: tuple[int, ...] = _JPEG_REDUCTIONS if reducible else (1,)
@@ -67,7 +67,7 @@ class Raster:
             Image.Resampling.BICUBIC,
             ((box.x0 - x0) / fx, (box.y0 - y0) / fy, (box.x1 - x0) / fx, (box.y1 - y0) / fy),
         )
-        return self._to_srgb(piece if self._transpose is None else piece.transpose(self._transpose))
+        return self._to_srgb(piece if self.turn is None else piece.transpose(self.turn))
 
     def _level(self, photo_px_per_px: float) -> tuple[int, Image.Image]:
         reduction = next((r for r in self._reductions if r <= photo_px_per_px + 1e-6), 1)

@@ -1,25 +1,25 @@
 """The one way in for photos: for the command, the library, the server and training."""
 
 import os
+import re
 from functools import partial
 
 import cv2
 import numpy as np
 from PIL import ExifTags, Image
-from PIL.ImageFile import ImageFile
 
 from lesionkit.errors import InputError
 from lesionkit.photo.decode import PhotoError, check_size, file_bytes, format_of, naming_the_cause, open_image
+from lesionkit.photo.jpeg import jpeg_raster, open_jpeg
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.raster import Raster
-from lesionkit.photo.srgb import resamplable, to_8_bits, to_srgb
+from lesionkit.photo.srgb import Colours, colours_of, resamplable, to_8_bits, to_srgb
+from lesionkit.photo.whole import check_last_rows, without_padding
 
 __all__ = ["PhotoError", "PhotoSource", "read_photo"]
 
 PhotoSource = str | os.PathLike | bytes | bytearray | memoryview | Image.Image | np.ndarray | Photo
-_FEW_LEVELS = 16
-_END_OF_JPEG = b"\xff\xd9"
-_TRUNCATED = "The file is truncated or damaged: part of the picture is missing."
+_FEW_LEVELS = 64
 
 
 def read_photo(source: PhotoSource) -> Photo:
@@ -36,12 +36,19 @@ def read_photo(source: PhotoSource) -> Photo:
         data = file_bytes(source)
         if format_of(data[:132]) != "DICOM":
             return Photo(_encoded(data))
-        from lesionkit.photo.dicom import read_dicom
+        return _dicom(data)
 
-        dicom = read_dicom(data)
-        if isinstance(dicom.picture, bytes):
-            return Photo(_jpeg(dicom.picture, open_image(dicom.picture), dicom.profile, 1), dicom.scale)
-        return Photo(_decoded(dicom.picture, dicom.profile), dicom.scale)
+
+def _dicom(data: bytes) -> Photo:
+    from lesionkit.photo.dicom import read_dicom
+
+    dicom = read_dicom(data)
+    if isinstance(dicom.picture, Image.Image):
+        return Photo(_decoded(dicom.picture, dicom.colours), dicom.scale, dicom.stored_size)
+    stream, components = dicom.picture
+    header = open_jpeg(stream, components)
+    colours = partial(to_srgb, colours=dicom.colours or colours_of(header))
+    return Photo(jpeg_raster(stream, header, colours, components=components), dicom.scale)
 
 
 def _array_image(array: np.ndarray) -> Image.Image:
@@ -55,59 +62,29 @@ def _array_image(array: np.ndarray) -> Image.Image:
 
 def _encoded(data: bytes) -> Raster:
     image = open_image(data)
+    uncompressed = image.format in ("BMP", "TIFF") and image.info.get("compression") in (0, 3, "raw")
+    if not uncompressed and (trimmed := without_padding(data)) is not data:
+        data, image = trimmed, open_image(trimmed)
+    colours = colours_of(image, data)
     if image.format in ("JPEG", "MPO"):
-        return _jpeg(data, image, image.info.get("icc_profile"), _orientation(image))
-    deep = any("RGB;16" in str(tile.args) for tile in image.tile)
-    if deep and np.max(image.getextrema()) < _FEW_LEVELS:
-        # Pillow keeps each channel's high byte, where a camera's 10 or 12 bits leave next to nothing.
+        return jpeg_raster(data, image, partial(to_srgb, colours=colours), _orientation(image))
+    deep = any(re.search("RGB[AX]?;16", str(tile.args)) for tile in image.tile)
+    if uncompressed and data.endswith(bytes(image.width)):
+        check_last_rows(np.asarray(image)[:: -1 if image.format == "BMP" else 1])  # BMP runs bottom to top.
+    if deep and np.max(image.getextrema()[:3]) < _FEW_LEVELS:
+        # Pillow keeps each channel's high byte, where a camera's 10 to 14 bits leave little.
         values = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
         if values is not None:
-            return _decoded(_array_image(values[..., ::-1]), image.info.get("icc_profile"))
-    return _decoded(image)
+            return _decoded(_array_image(values[..., ::-1]), colours)
+    return _decoded(image, colours)
 
 
-def _decoded(image: Image.Image, profile: bytes | None = None) -> Raster:
+def _decoded(image: Image.Image, colours: Colours = None) -> Raster:
     check_size(image.size)
     image.load()  # first, because the TIFF and HEIC decoders turn the picture themselves and clear the tag
     pixels = resamplable(image)
-    colours = partial(to_srgb, profile=profile or image.info.get("icc_profile"))
-    return Raster(pixels.size, lambda _: pixels, colours, orientation=_orientation(image))
-
-
-def _jpeg(data: bytes, header: ImageFile, profile: bytes | None, orientation: int) -> Raster:
-    width, height = header.size
-    # A copy that stopped early may be padded with zeros, which decode without complaint.
-    if data.rfind(_END_OF_JPEG, header.fp.tell() if header.fp else 0) < 0:
-        raise PhotoError(_TRUNCATED)
-    unused = [header]
-
-    def decode(reduction: int) -> Image.Image:
-        image = unused.pop() if unused else open_image(data)
-        image.draft(None, (width // reduction, height // reduction))
-        image.decodermaxblock = len(data)  # one call, free of the GIL
-        image.load()
-        return image
-
-    colours = partial(to_srgb, profile=profile)
-    reducible = min(width, height) >= 8
-    raster = Raster((width, height), decode, colours, orientation=orientation, reducible=reducible)
-    if _ends_in_filler(raster.first, raster.first_reduction):
-        raise PhotoError(_TRUNCATED)
-    return raster
-
-
-def _ends_in_filler(image: Image.Image, reduction: int) -> bool:
-    """Where a JPEG's data ends early, the decoder paints the rest mid-grey, up to the last corner.
-
-    A grey letterbox is told apart by its twin at the opposite corner.
-    """
-    width, height = image.size
-    run = min(width, 64 // reduction)
-    first, last = (
-        np.abs(np.asarray(image.crop(box), np.int16) - 127.5).max()
-        for box in ((0, 0, 1, 1), (width - run, height - 1, width, height))
-    )
-    return bool(last < 1 and first > 4)
+    convert = partial(to_srgb, colours=colours or colours_of(image))
+    return Raster(pixels.size, lambda _: pixels, convert, orientation=_orientation(image))
 
 
 def _orientation(image: Image.Image) -> int:

@@ -13,7 +13,7 @@ def write_coco(folder: ResultsFolder, card: Card | None) -> str:
     def images() -> Iterator[dict]:
         for number, stored in enumerate(folder.annotated(), 1):
             width, height = stored.result.size or (0, 0)
-            yield {"id": number, "file_name": stored.image, "width": width, "height": height}
+            yield {"id": number, "file_name": stored.image, "width": width, "height": height, "license": 1}
 
     def annotations() -> Iterator[dict]:
         for number, stored in enumerate(folder.annotated(), 1):
@@ -28,7 +28,11 @@ def write_coco(folder: ResultsFolder, card: Card | None) -> str:
                 }
 
     path = folder.path / "exports" / "coco.json"
-    head = {"info": {"version": f"lesionkit {__version__}"}, "categories": [{"id": 1, "name": "lesion"}]}
+    head = {
+        "info": {"description": "Skin lesion outlines", "version": f"lesionkit {__version__}"},
+        "licenses": [{"id": 1, "name": "Unknown", "url": ""}],
+        "categories": [{"id": 1, "name": "lesion", "supercategory": "skin"}],
+    }
     with atomic_file(path) as file:
         file.write(json.dumps(head).removesuffix("}"))
         for name, items in (("images", images()), ("annotations", annotations())):

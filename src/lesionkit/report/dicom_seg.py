@@ -2,27 +2,30 @@
 
 import io
 import warnings
+from datetime import datetime
+from typing import Any
 
-import highdicom
+import cv2
 from pydicom import Dataset
-from pydicom.sr.coding import Code
-from pydicom.uid import generate_uid
+from pydicom.dataset import FileMetaDataset
+from pydicom.pixels import pack_bits
+from pydicom.tag import Tag
+from pydicom.uid import ExplicitVRLittleEndian, SegmentationStorage, generate_uid
 
 from lesionkit import __version__
 from lesionkit.errors import InputError
 from lesionkit.photo.decode import format_of
-from lesionkit.photo.dicom import read_dataset
+from lesionkit.photo.dicom import read_tags
+from lesionkit.photo.outline import Outline
 from lesionkit.study.folder import source_bytes
 from lesionkit.study.store import Stored
 
-_ABNORMAL_STRUCTURE = Code("49755003", "SCT", "Morphologically Abnormal Structure")
-_LESION = Code("52988006", "SCT", "Lesion")
-_ARTIFICIAL_INTELLIGENCE = Code("123110", "DCM", "Artificial Intelligence")
 # The standard lets these be empty but not absent; anonymisers remove them all the same.
-_MAY_BE_EMPTY = (
-    *("PatientID", "PatientName", "PatientBirthDate", "PatientSex"),
-    *("AccessionNumber", "StudyID", "StudyDate", "StudyTime"),
+_ALWAYS_COPIED = (
+    *("PatientID", "PatientName", "PatientBirthDate", "PatientSex", "PatientOrientation"),
+    *("AccessionNumber", "StudyID", "StudyDate", "StudyTime", "ReferringPhysicianName"),
 )
+_COPIED = ("IssuerOfPatientID", "PatientAge", "StudyDescription")
 
 
 def segmentation_of(stored: Stored) -> bytes | None:
@@ -31,45 +34,123 @@ def segmentation_of(stored: Stored) -> bytes | None:
     if not outline or format_of(content := source_bytes(stored)) != "DICOM":
         return None
     by_hand = stored.review == "corrected" or bool(stored.given_mask)
-    algorithm = highdicom.AlgorithmIdentificationSequence(
-        f"lesionkit {stored.result.method}", _ARTIFICIAL_INTELLIGENCE, __version__
-    )
     file = io.BytesIO()
     try:
         with warnings.catch_warnings(action="ignore"):  # about the source's own invalid values
-            source = _mended(read_dataset(content))
-            segment = highdicom.seg.SegmentDescription(
-                segment_number=1,
-                segment_label="Lesion",
-                segmented_property_category=_ABNORMAL_STRUCTURE,
-                segmented_property_type=_LESION,
-                algorithm_type="MANUAL" if by_hand else "AUTOMATIC",
-                algorithm_identification=None if by_hand else algorithm,
+            source = read_tags(content)
+            segmentation = _item(
+                **_identity(source),
+                **_references(source),
+                **_pixels(source, outline),
+                SegmentSequence=[_segment(None if by_hand else f"lesionkit {stored.result.method}")],
             )
-            highdicom.seg.Segmentation(
-                source_images=[source],
-                pixel_array=outline.mask(),
-                segmentation_type="BINARY",
-                segment_descriptions=[segment],
-                series_instance_uid=generate_uid(),
-                series_number=1,
-                sop_instance_uid=generate_uid(),
-                instance_number=1,
-                manufacturer="lesionkit",
-                manufacturer_model_name="lesionkit",
-                software_versions=__version__,
-                device_serial_number="0",
-            ).save_as(file)
+            segmentation.file_meta = FileMetaDataset()
+            segmentation.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
+            segmentation.save_as(file, enforce_file_format=True)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"its tags do not allow a segmentation: {error}") from error
     return file.getvalue()
 
 
-def _mended(source: Dataset) -> Dataset:
-    for keyword in _MAY_BE_EMPTY:
-        source.setdefault(keyword, "")
-    source.pop("PixelSpacing", None)  # it would be copied without a slice thickness, which readers refuse
-    # ISIC's files have these two in quotation marks.
-    source.SOPClassUID = source.SOPClassUID.strip('"')
-    source.Modality = source.get("Modality", "XC").strip('"')
-    return source
+def _item(**values: Any) -> Dataset:
+    item = Dataset()
+    item.update(values)
+    return item
+
+
+def _code(value: str, scheme: str, meaning: str) -> list[Dataset]:
+    return [_item(CodeValue=value, CodingSchemeDesignator=scheme, CodeMeaning=meaning)]
+
+
+def _identity(source: Dataset) -> dict[str, Any]:
+    """Names are decoded from the photo's character set and written in UTF-8, which holds them all."""
+    now = datetime.now()
+    copied = {key: source.get(key) or "" for key in _ALWAYS_COPIED}
+    copied |= {key: source.get(key) for key in _COPIED if source.get(key)}
+    return {
+        "SpecificCharacterSet": "ISO_IR 192",
+        **{key: str(value) if key.endswith("Name") else value for key, value in copied.items()},
+        "StudyInstanceUID": source.StudyInstanceUID,
+        "SOPClassUID": SegmentationStorage,
+        "SOPInstanceUID": generate_uid(),
+        "SeriesInstanceUID": generate_uid(),
+        "Modality": "SEG",
+        "SeriesNumber": 1,
+        "InstanceNumber": 1,
+        "ContentDate": f"{now:%Y%m%d}",
+        "ContentTime": f"{now:%H%M%S}",
+        "ContentLabel": "LESION",
+        "ContentDescription": "",
+        "ContentCreatorName": "",
+        "Manufacturer": "lesionkit",
+        "ManufacturerModelName": "lesionkit",
+        "SoftwareVersions": __version__,
+        "DeviceSerialNumber": "0",
+    }
+
+
+def _references(source: Dataset) -> dict[str, Any]:
+    photo = {
+        "ReferencedSOPClassUID": source.SOPClassUID.strip('"'),  # ISIC's files have it in quotation marks.
+        "ReferencedSOPInstanceUID": source.SOPInstanceUID,
+    }
+    purpose = _code("121322", "DCM", "Source image for image processing operation")
+    derivation = _item(
+        SourceImageSequence=[
+            _item(**photo, PurposeOfReferenceCodeSequence=purpose, SpatialLocationsPreserved="YES")
+        ],
+        DerivationCodeSequence=_code("113076", "DCM", "Segmentation"),
+    )
+    frame = _item(
+        DerivationImageSequence=[derivation],
+        FrameContentSequence=[_item(DimensionIndexValues=1)],
+        SegmentIdentificationSequence=[_item(ReferencedSegmentNumber=1)],
+    )
+    organisation = generate_uid()
+    dimension = _item(
+        DimensionOrganizationUID=organisation,
+        DimensionIndexPointer=Tag("ReferencedSegmentNumber"),
+        FunctionalGroupPointer=Tag("SegmentIdentificationSequence"),
+    )
+    series = _item(SeriesInstanceUID=source.SeriesInstanceUID, ReferencedInstanceSequence=[_item(**photo)])
+    return {
+        "SourceImageSequence": [_item(**photo)],
+        "ReferencedSeriesSequence": [series],
+        "DimensionOrganizationSequence": [_item(DimensionOrganizationUID=organisation)],
+        "DimensionIndexSequence": [dimension],
+        "SharedFunctionalGroupsSequence": [Dataset()],
+        "PerFrameFunctionalGroupsSequence": [frame],
+    }
+
+
+def _pixels(source: Dataset, outline: Outline) -> dict[str, Any]:
+    # The outline has square pixels, also where the photo's are oblong.
+    stored_size = source.Columns, source.Rows
+    mask = cv2.resize(outline.mask().astype("u1"), stored_size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return {
+        "ImageType": ["DERIVED", "PRIMARY"],
+        "SegmentationType": "BINARY",
+        "SegmentsOverlap": "NO",
+        "LossyImageCompression": "01" if source.get("LossyImageCompression") == "01" else "00",
+        "PhotometricInterpretation": "MONOCHROME2",
+        "NumberOfFrames": 1,
+        "Rows": source.Rows,
+        "Columns": source.Columns,
+        "SamplesPerPixel": 1,
+        "BitsAllocated": 1,
+        "BitsStored": 1,
+        "HighBit": 0,
+        "PixelRepresentation": 0,
+        "PixelData": pack_bits(mask),
+    }
+
+
+def _segment(algorithm: str | None) -> Dataset:
+    return _item(
+        SegmentNumber=1,
+        SegmentLabel="Lesion",
+        SegmentedPropertyCategoryCodeSequence=_code("49755003", "SCT", "Morphologically Abnormal Structure"),
+        SegmentedPropertyTypeCodeSequence=_code("52988006", "SCT", "Lesion"),
+        SegmentAlgorithmType="AUTOMATIC" if algorithm else "MANUAL",
+        **({"SegmentAlgorithmName": algorithm} if algorithm else {}),
+    )
