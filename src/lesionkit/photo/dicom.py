@@ -4,7 +4,6 @@ import io
 import math
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import pydicom
 from PIL import Image
@@ -13,10 +12,10 @@ from pydicom.encaps import generate_frames
 from pydicom.pixels import apply_color_lut, pixel_array
 
 from lesionkit.errors import needs_extra
-from lesionkit.photo.decode import PhotoError, check_size
-from lesionkit.photo.jpeg import Components, components_of, open_jpeg
+from lesionkit.photo.decode import PhotoError, check_size, open_image
+from lesionkit.photo.jpeg import Components, components_of, decoded
 from lesionkit.photo.scale import Scale
-from lesionkit.photo.srgb import ADOBE_RGB, DISPLAY_P3, Colours, to_8_bits
+from lesionkit.photo.srgb import ADOBE_RGB, DISPLAY_P3, Colours, from_ycbcr, to_8_bits
 from lesionkit.photo.whole import check_last_rows, without_padding
 
 _SQUARE_TOLERANCE = 0.01
@@ -60,7 +59,7 @@ def read_dicom(data: bytes) -> DicomPicture:
         if max(across, down) > _MOST_OBLONG * finer:
             raise PhotoError(f"The DICOM file's pixels are {across:g} wide and {down:g} tall: too oblong.")
         check_size(size := (round(stored[0] * across / finer), round(stored[1] * down / finer)))
-        image = open_jpeg(*picture) if isinstance(picture, tuple) else picture
+        image = decoded(open_image(picture[0]), picture[1]) if isinstance(picture, tuple) else picture
         picture = image.resize(size, Image.Resampling.BICUBIC)
     measured = spacing and not any(math.isclose(finer, mm, rel_tol=1e-3) for mm in _PLACEHOLDERS_MM)
     colours = tags.get("ICCProfile") or _COLOUR_SPACES.get(str(tags.get("ColorSpace")))
@@ -93,7 +92,7 @@ def _picture(tags: pydicom.Dataset) -> tuple[bytes, Components] | Image.Image:
     # Many cameras declare 16 bits and fill 12.
     values = to_8_bits(values, None if bits == 16 else bits)
     if colours.startswith("YBR_FULL"):
-        values = cv2.cvtColor(values[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)
+        values = from_ycbcr(values)
     return Image.fromarray(255 - values if colours == "MONOCHROME1" else values)
 
 

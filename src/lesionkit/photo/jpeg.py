@@ -10,6 +10,7 @@ from PIL.ImageFile import ImageFile
 
 from lesionkit.photo.decode import PhotoError, open_image
 from lesionkit.photo.raster import Raster
+from lesionkit.photo.srgb import from_ycbcr
 from lesionkit.photo.whole import TRUNCATED
 
 type Components = Literal["RGB", "YCbCr"]
@@ -19,12 +20,12 @@ _NOISE = bytes(range(1, 255))  # no marker can arise in it
 _CLEARLY = 1.5
 
 
-def open_jpeg(data: bytes, components: Components | None = None) -> ImageFile:
+def decoded(image: ImageFile, components: Components | None) -> Image.Image:
     """`components` says what the stream holds, whatever its markers say."""
-    image = open_image(data)
     if components:
-        image.tile = [image.tile[0]._replace(args=("RGB", components))]
-    return image
+        image.tile = [image.tile[0]._replace(args=("RGB", "RGB"))]  # as stored
+    image.load()
+    return Image.fromarray(from_ycbcr(np.asarray(image))) if components == "YCbCr" else image
 
 
 def components_of(data: bytes, declared: Components) -> Components:
@@ -32,11 +33,11 @@ def components_of(data: bytes, declared: Components) -> Components:
 
     Red, green and blue rise and fall together, while Cb and Cr vary little.
     """
-    image = open_jpeg(data + _END, "RGB")
+    image = open_image(data + _END)
     if len({tuple(layer[1:3]) for layer in image.layer}) > 1:  # type: ignore[attr-defined]
         return "YCbCr"  # Nobody subsamples green and blue.
     image.draft(None, (64, 64))
-    planes = np.asarray(image, np.float32).reshape(-1, 3)
+    planes = np.asarray(decoded(image, "RGB"), np.float32).reshape(-1, 3)
     alone, apart = planes[:, 1:].std(axis=0).sum(), (planes[:, 1:] - planes[:, :1]).std(axis=0).sum()
     return "RGB" if alone > _CLEARLY * apart else "YCbCr" if apart > _CLEARLY * alone else declared
 
@@ -48,7 +49,7 @@ def jpeg_raster(
     orientation: int = 1,
     components: Components | None = None,
 ) -> Raster:
-    """`header` is the stream as `open_jpeg` gives it."""
+    """`header` is the stream as `open_image` gives it."""
     width, height = header.size
     unused, start = [header], header.fp.tell() if header.fp else 0
     if data.rfind(_END, start) < 0:
@@ -57,11 +58,10 @@ def jpeg_raster(
         data, unused = data + _END, []
 
     def decode(reduction: int) -> Image.Image:
-        image = unused.pop() if unused else open_jpeg(data, components)
+        image = unused.pop() if unused else open_image(data)
         image.draft(None, (width // reduction, height // reduction))
         image.decodermaxblock = len(data)  # one call, free of the GIL
-        image.load()
-        return image
+        return decoded(image, components)
 
     reducible = min(width, height) >= 8
     raster = Raster((width, height), decode, to_srgb, orientation=orientation, reducible=reducible)
@@ -75,9 +75,11 @@ def _has_every_pixel(data: bytes, start: int, progressive: bool) -> bool:
     if progressive:
         # A component is finished by a scan that reaches coefficient 63 with no bit left to send.
         scans = re.findall(rb"(?s)\xff\xda\x00\x08\x01(.)..\x3f[\x00\x10]", data[start:])
-        if len(set(scans)) < len(open_jpeg(data).getbands()):
+        if len(set(scans)) < len(open_image(data).getbands()):
             return False
-    return open_jpeg(data + _END).tobytes() == open_jpeg(data.removesuffix(b"\xff") + _NOISE + _END).tobytes()
+    return (
+        open_image(data + _END).tobytes() == open_image(data.removesuffix(b"\xff") + _NOISE + _END).tobytes()
+    )
 
 
 def _ends_in_filler(image: Image.Image, reduction: int) -> bool:

@@ -10,7 +10,7 @@ from PIL import ExifTags, Image
 
 from lesionkit.errors import InputError
 from lesionkit.photo.decode import PhotoError, check_size, file_bytes, format_of, naming_the_cause, open_image
-from lesionkit.photo.jpeg import jpeg_raster, open_jpeg
+from lesionkit.photo.jpeg import jpeg_raster
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.raster import Raster
 from lesionkit.photo.srgb import Colours, colours_of, resamplable, to_8_bits, to_srgb
@@ -46,7 +46,7 @@ def _dicom(data: bytes) -> Photo:
     if isinstance(dicom.picture, Image.Image):
         return Photo(_decoded(dicom.picture, dicom.colours), dicom.scale, dicom.stored_size)
     stream, components = dicom.picture
-    header = open_jpeg(stream, components)
+    header = open_image(stream)
     colours = partial(to_srgb, colours=dicom.colours or colours_of(header))
     return Photo(jpeg_raster(stream, header, colours, components=components), dicom.scale)
 
@@ -65,12 +65,13 @@ def _encoded(data: bytes) -> Raster:
     uncompressed = image.format in ("BMP", "TIFF") and image.info.get("compression") in (0, 3, "raw")
     if not uncompressed and (trimmed := without_padding(data)) is not data:
         data, image = trimmed, open_image(trimmed)
-    colours = colours_of(image, data)
     if image.format in ("JPEG", "MPO"):
-        return jpeg_raster(data, image, partial(to_srgb, colours=colours), _orientation(image))
+        return jpeg_raster(data, image, partial(to_srgb, colours=colours_of(image)), _orientation(image))
     deep = any(re.search("RGB[AX]?;16", str(tile.args)) for tile in image.tile)
+    image.load()
     if uncompressed and data.endswith(bytes(image.width)):
         check_last_rows(np.asarray(image)[:: -1 if image.format == "BMP" else 1])  # BMP runs bottom to top.
+    colours = colours_of(image, data)
     if deep and np.max(image.getextrema()[:3]) < _FEW_LEVELS:
         # Pillow keeps each channel's high byte, where a camera's 10 to 14 bits leave little.
         values = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)

@@ -85,6 +85,10 @@ def to_8_bits(values: NDArray, bits: int | None = None) -> NDArray[np.uint8]:
     return result
 
 
+def from_ycbcr(values: NDArray[np.uint8]) -> NDArray:
+    return cv2.cvtColor(values[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)
+
+
 def resamplable(image: Image.Image) -> Image.Image:
     """In a mode whose pixels can be averaged: L, RGB, CMYK, or RGBa if any pixel is transparent."""
     if image.mode.startswith(("I", "F")):

@@ -6,7 +6,7 @@ from posixpath import basename
 import numpy as np
 
 from lesionkit.diagnose.diagnosis import DIAGNOSES
-from lesionkit.errors import InputError, needs_extra
+from lesionkit.errors import InputError
 from lesionkit.files.atomic import atomic_file, write_atomically
 from lesionkit.files.spreadsheet import write_csv
 from lesionkit.models.card import Card
@@ -22,9 +22,6 @@ def check_formats(formats: Iterable[str]) -> list[str]:
     for name in names:
         if name not in FORMATS:
             raise InputError(f"There is no export named {name!r}. Choose from {', '.join(FORMATS)}.")
-    if "dicom-seg" in names:
-        with needs_extra("dicom"):
-            import highdicom  # noqa: F401
     return names
 
 
@@ -73,8 +70,7 @@ def _isic(folder: ResultsFolder, card: Card | None) -> str:
 
 
 def _dicom_seg(folder: ResultsFolder, card: Card | None) -> str:
-    with needs_extra("dicom"):
-        from lesionkit.report.dicom_seg import segmentation_of
+    from lesionkit.report.dicom_seg import segmentation_of
 
     root = folder.path / "exports" / "dicom-seg"
     written, failures = 0, []
