@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from lesionkit.datasets.read import read_dataset
-from lesionkit.evaluate.figures import estimate
+from lesionkit.evaluate.intervals import estimate
 from lesionkit.measure.asymmetry import mirror_mismatch
 from lesionkit.measure.colour import COLOURS, colour_shares
 from lesionkit.measure.crop import balanced_crop

@@ -10,7 +10,7 @@ from PIL import Image
 from lesionkit.datasets.read import read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.evaluation import evaluate
-from lesionkit.evaluate.write import write_evaluation
+from lesionkit.evaluate.write import write_evaluations
 
 CLASSES = ["MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"]
 IDS = [f"ISIC_{number:07}" for number in range(28)]
@@ -149,14 +149,14 @@ def test_the_folder_has_a_row_an_image_and_no_stale_picture(tmp_path):
     table = f"image,MEL\n{names[0]},0.8\n"
     run = write_files(tmp_path / "run", masks=[f"masks/{names[0]}.png"], texts={"results.csv": table})
     out = data / "scores"
-    write_evaluation(evaluate(data, run), out)
+    write_evaluations([evaluate(data, run)], out)
     with (out / "images.csv").open(encoding="utf-8") as file:
         rows = {row["image"]: (row["status"], row["jaccard"], row["dx"]) for row in csv.DictReader(file)}
     assert rows == {"'=1+1": ("ok", "1.0", "mel"), names[1]: ("missing", "0.0", "nv")}
     assert json.loads((out / "evaluation.json").read_text())["jaccard"] == 0.5
     assert [np.asarray(Image.open(path)).std() > 5 for path in out.glob("*.png")] == [True] * 6
     assert (len(read_dataset(data).cases), read_dataset(data).problems) == (2, [])
-    write_evaluation(evaluate(data, run, only="diagnoses"), out)
+    write_evaluations([evaluate(data, run, only="diagnoses")], out)
     assert {path.name for path in out.glob("*.png")} == {
         "roc-images.png",
         "calibration.png",

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binomtest, norm
 from sklearn import metrics
 
 from lesionkit.evaluate import scores
-from lesionkit.evaluate.figures import estimate
+from lesionkit.evaluate.intervals import estimate
 
 quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
 tied_scores = st.lists(st.tuples(st.booleans(), st.sampled_from([0, 0.1, 0.5, 0.51, 1])), max_size=30).map(
@@ -61,3 +62,16 @@ def test_the_interval_matches_theory_and_is_not_narrowed_by_repeat_photos():
 def test_no_interval_is_claimed_from_few_patients_or_a_perfect_record():
     assert estimate(np.mean, ["a", "b"] * 20, np.arange(40)).interval is None
     assert estimate(np.mean, list("abcdefghijkl"), np.ones(12)).interval is None
+
+
+@pytest.mark.parametrize(("hits", "count"), [(12, 12), (0, 3), (11, 12), (1, 1), (198, 200)])
+def test_a_share_of_few_has_wilsons_interval(hits, count):
+    figure = estimate(np.mean, list(map(str, range(count))), np.arange(count) < hits)
+    assert figure.interval == pytest.approx(binomtest(hits, count).proportion_ci(method="wilson"), abs=2e-4)
+
+
+def test_the_interval_of_an_auc_of_three_melanomas_holds_the_truth():
+    random, truth, true_auc = np.random.default_rng(0), np.arange(60) < 3, norm.cdf(1.8 / 2**0.5)
+    given = random.normal(1.8 * truth, size=(200, 60))
+    intervals = [estimate(scores.auc, list(map(str, range(60))), truth, row).interval for row in given]
+    assert np.mean([low <= true_auc <= high for low, high in intervals]) > 0.93

@@ -26,5 +26,5 @@ def calibrate(
     done = library.calibrate(
         data, output, Analyzer(classifier=classifier), split=split, progress=with_progress
     )
-    table = side_by_side({"before": done.before, "after, cross-validated": done.after})
+    table = side_by_side([("before", done.before), ("after, cross-validated", done.after)])
     say([*table, "", *done.notes, f"Wrote {output}. Use it with --classifier {output}."])

@@ -20,7 +20,7 @@ from lesionkit.datasets.read import read_dataset
 from lesionkit.diagnose.svm import texture_vector
 from lesionkit.errors import InputError
 from lesionkit.evaluate.evaluation import Progress
-from lesionkit.evaluate.figures import Figure, estimate
+from lesionkit.evaluate.intervals import Figure, estimate
 from lesionkit.evaluate.scores import auc, overlap
 from lesionkit.evaluate.selection import choose_split, listed_on_cards
 from lesionkit.evaluate.text import aligned, cell

@@ -1,8 +1,8 @@
-"""Score a method, or someone's predictions, on a data set."""
+"""Score methods, or someone's predictions, on data sets."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
@@ -13,15 +13,15 @@ from lesionkit.datasets.case import Case
 from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.errors import InputError
-from lesionkit.evaluate.figures import Summary, names_diagnoses, summarise
+from lesionkit.evaluate.breakdown import broken_down, check_columns
+from lesionkit.evaluate.figures import Summary, differences, names_diagnoses, summarise, swapped_labels
+from lesionkit.evaluate.intervals import Figure
 from lesionkit.evaluate.outcome import Outcome, run_method
-from lesionkit.evaluate.predictions import read_predictions
-from lesionkit.evaluate.selection import choose_split, listed_on_cards, value_in
+from lesionkit.evaluate.predictions import Predictions, read_predictions
+from lesionkit.evaluate.selection import DATA_SET, choose_split, listed_on_cards
 from lesionkit.study.folder import is_results_folder
 
 FORMAT = 1
-MAX_VALUES = 50
-SIZE = "lesion_size"
 
 type Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 """Passes on a stream of items of known length, and shows how far it has come."""
@@ -29,7 +29,10 @@ type Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 
 @dataclass(frozen=True)
 class Evaluation:
-    """`by` has a summary for each value of each column asked for. `notes` say what a reader must know."""
+    """`by` has a summary for each value of each column. `notes` say what a reader must know.
+
+    `differences` are these figures less those of the first of several that were scored together.
+    """
 
     data: str
     split: str | None
@@ -38,6 +41,14 @@ class Evaluation:
     summary: Summary
     by: dict[str, dict[str, Summary]]
     notes: list[str]
+    differences: dict[str, Figure]
+
+    @property
+    def name(self) -> str:
+        """The method with its own models, or the predictions' path."""
+        settings = self.scored.get("settings", {})
+        own = [Path(file).name for file in map(settings.get, ("segmenter", "classifier")) if file]
+        return self.scored.get("predictions") or " + ".join([self.scored["method"], *own])
 
     @property
     def mask_size(self) -> str | None:
@@ -55,69 +66,140 @@ class Evaluation:
             "by": {
                 column: {v: part.to_dict() for v, part in parts.items()} for column, parts in self.by.items()
             },
+            "differences": {name: asdict(figure) for name, figure in self.differences.items()},
             "notes": self.notes,
             "scored": self.scored,
         }
 
 
-def evaluate(
-    data: str | Path | Dataset,
-    subject: Analyzer | str | Path,
+def to_json(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
+    if len(evaluations) == 1:
+        return evaluations[0].to_dict()
+    return {"format": FORMAT, "evaluations": [one.to_dict() for one in evaluations]}
+
+
+type Data = str | Path | Dataset
+type Subject = Analyzer | str | Path
+
+
+def evaluate(data: Data | Sequence[Data], subject: Subject, **options: Any) -> Evaluation:
+    """Score an analyzer, or the predictions at a path. `options` are those of `evaluate_each`."""
+    return evaluate_each(data, [subject], **options)[0]
+
+
+def evaluate_each(
+    data: Data | Sequence[Data],
+    subjects: Sequence[Subject],
     *,
     split: str | None = None,
     only: Literal["outlines", "diagnoses"] | None = None,
     by: Sequence[str] = (),
     skip_trained: bool = False,
     progress: Progress = lambda items, _: items,
-) -> Evaluation:
-    """Score an analyzer, or the predictions at a path. `split` may also be "all".
+) -> list[Evaluation]:
+    """Score each on the same images, and against the first. `split` may also be "all".
 
-    Images that a model was trained on are refused, or left out with `skip_trained`.
+    Images that a model was trained on are refused, or left out for all with `skip_trained`.
     """
-    stored = None if isinstance(subject, Analyzer) else Path(subject)
-    dataset = data if isinstance(data, Dataset) else read_dataset(data, not_truth=stored)
-    notes: list[str] = list(dataset.problems)
-    if not isinstance(data, Dataset) and is_results_folder(Path(data)):
-        notes.append(
-            "Of a results folder, only the reviewed photos count. "
-            "An accepted outline is the model's own, so it flatters that model."
-        )
-    outlines, diagnoses = only != "diagnoses", only != "outlines"
-    if isinstance(subject, str | Path):
-        given = read_predictions(Path(subject), dataset.cases)
-        notes += given.problems
-        split, cases = choose_split(dataset, split, notes, given.covers)
-        outlines, diagnoses = outlines and bool(given.masks), diagnoses and bool(given.rows)
-        scored, work = {"predictions": str(subject)}, given.outcome
-    else:
-        split, cases = choose_split(dataset, split, notes)
-        scored, work = subject.record(), partial(run_method, subject)
-    cases = _with_truth(cases, outlines, diagnoses, dataset.name, notes)
-    if isinstance(subject, Analyzer):
-        cases = _unseen(cases, subject, outlines, diagnoses, skip_trained, notes)
-    diagnoses = diagnoses and any(case.labelled for case in cases)
-    # A table's own column of that name comes first.
-    by_size = {SIZE} if not any(value_in(case, SIZE) for case in cases) else set()
-    for column in by:
-        if column not in by_size:
-            _check_column(cases, column)
+    notes: list[str] = []
+    paths = [Path(one) for one in subjects if not isinstance(one, Analyzer)]
+    datasets = _read([data] if isinstance(data, str | Path | Dataset) else data, paths, notes)
+    name, every = " and ".join(one.name for one in datasets), [c for one in datasets for c in one.cases]
+    given = {path: read_predictions(path, every) for path in paths}
+    notes += [problem for one in given.values() for problem in one.problems]
+    splits = [
+        choose_split(one, split, notes, lambda case: all(p.covers(case) for p in given.values()))
+        for one in datasets
+    ]
+    split = " and ".join(dict.fromkeys(chosen for chosen, _ in splits if chosen)) or None
+    entries = [_entry(one if isinstance(one, Analyzer) else given[Path(one)], one, only) for one in subjects]
+    cases = _with_truth(
+        [case for _, some in splits for case in some],
+        any(entry.outlines for entry in entries),
+        any(entry.diagnoses for entry in entries),
+        name,
+        notes,
+    )
+    for subject, entry in zip(subjects, entries, strict=True):
+        if isinstance(subject, Analyzer):
+            cases = _unseen(cases, subject, entry.outlines, entry.diagnoses, skip_trained, notes)
+    check_columns(cases, by)
 
-    outcomes = list(progress(map_in_order(partial(work, outlines, diagnoses), cases), len(cases)))
-    notes += listed([f"{one.case.id} ({one.message})" for one in outcomes if one.status == "error"], "Errors")
-    by_diagnosis = names_diagnoses(outcomes)
-    parts: dict[str, dict[str, Summary]] = {}
-    for column in by:
-        sharing = defaultdict(list)
-        for one in outcomes:
-            sharing[one.lesion_size if column in by_size else value_in(one.case, column)].append(one)
-        parts[column] = {v: summarise(some, diagnoses, by_diagnosis) for v, some in sorted(sharing.items())}
-    summary = summarise(outcomes, diagnoses, by_diagnosis)
-    if "balanced_accuracy" in summary.figures:
-        classes = sorted({case.diagnosis for case in cases if case.diagnosis})
-        notes.append(
-            f"Balanced accuracy is over {', '.join(classes) if by_diagnosis else 'melanoma and the rest'}."
+    scc, labelled = any(case.diagnosis == "scc" for case in cases), any(case.labelled for case in cases)
+    evaluations: list[Evaluation] = []
+    for entry in entries:
+        diagnoses = entry.diagnoses and labelled
+        work = partial(entry.work, entry.outlines, diagnoses, scc)
+        outcomes = list(progress(map_in_order(work, cases), len(cases)))
+        by_diagnosis = names_diagnoses(outcomes)
+        summary = summarise(outcomes, diagnoses, by_diagnosis)
+        parts = broken_down(outcomes, by, diagnoses, by_diagnosis)
+        gains = _gains(evaluations[0], outcomes, summary) if evaluations else {}
+        remarks = [*notes, *_remarks(outcomes, summary)]
+        evaluations.append(Evaluation(name, split, entry.scored, outcomes, summary, parts, remarks, gains))
+    return evaluations
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """What is scored, how, and whether for its outlines and its diagnoses."""
+
+    scored: dict[str, Any]
+    work: Callable[..., Outcome]
+    outlines: bool
+    diagnoses: bool
+
+
+def _entry(source: Analyzer | Predictions, subject: Subject, only: str | None) -> _Entry:
+    outlines, diagnoses = only != "diagnoses", only != "outlines"
+    if isinstance(source, Analyzer):
+        return _Entry(source.record(), partial(run_method, source), outlines, diagnoses)
+    outlines, diagnoses = outlines and bool(source.masks), diagnoses and bool(source.rows)
+    return _Entry({"predictions": str(subject)}, source.outcome, outlines, diagnoses)
+
+
+def _read(data: Sequence[Data], predictions: list[Path], notes: list[str]) -> list[Dataset]:
+    datasets = []
+    for one in data:
+        dataset = (
+            one if isinstance(one, Dataset) else read_dataset(one, not_truth=next(iter(predictions), None))
         )
-    return Evaluation(dataset.name, split, scored, outcomes, summary, parts, notes)
+        notes += dataset.problems
+        if not isinstance(one, Dataset) and is_results_folder(Path(one)):
+            notes.append(
+                "Of a results folder, only the reviewed photos count. "
+                "An accepted outline is the model's own, so it flatters that model."
+            )
+        if len(data) > 1:
+            cases = [replace(case, columns=case.columns | {DATA_SET: dataset.name}) for case in dataset.cases]
+            dataset = replace(dataset, cases=cases)
+        datasets.append(dataset)
+    return datasets
+
+
+def _gains(first: Evaluation, outcomes: list[Outcome], summary: Summary) -> dict[str, Figure]:
+    names = first.summary.figures.keys() & summary.figures.keys()
+    if _classes(first.outcomes) != _classes(outcomes):
+        names.discard("balanced_accuracy")
+    return differences(first.outcomes, outcomes, names, names_diagnoses(outcomes))
+
+
+def _classes(outcomes: list[Outcome]) -> str:
+    """What balanced accuracy is over."""
+    if not names_diagnoses(outcomes):
+        return "melanoma and the rest"
+    names = {one.case.diagnosis for one in outcomes if one.case.diagnosis}
+    if "scc" in names and not any(one.tells_scc for one in outcomes):
+        names = names - {"scc", "akiec"} | {"akiec with scc"}
+    return ", ".join(sorted(names))
+
+
+def _remarks(outcomes: list[Outcome], summary: Summary) -> list[str]:
+    errors = [f"{one.case.id} ({one.message})" for one in outcomes if one.status == "error"]
+    notes: list[str] = [*listed(errors, "Errors")]
+    if "balanced_accuracy" in summary.figures:
+        notes.append(f"Balanced accuracy is over {_classes(outcomes)}.")
+    return [*notes, *filter(None, [swapped_labels(outcomes)])]
 
 
 def _with_truth(
@@ -163,14 +245,3 @@ def _unseen(
                 f"{card.name} was calibrated on {len(tuned):,} of these images, which may flatter it."
             )
     return [case for case in cases if case not in trained]
-
-
-def _check_column(cases: list[Case], column: str) -> None:
-    values = {value_in(case, column) for case in cases}
-    if values == {""}:
-        known = ", ".join(dict.fromkeys(name for case in cases for name in case.columns))
-        raise InputError(f'No photo has a value for "{column}". The columns are: {known or "none"}.')
-    if len(values) > MAX_VALUES:
-        raise InputError(
-            f'"{column}" has {len(values):,} values, over the limit of {MAX_VALUES}. Group them first.'
-        )

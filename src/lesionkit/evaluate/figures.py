@@ -1,17 +1,17 @@
 """Outcomes to figures, each with a bootstrap interval over patients."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lesionkit.evaluate import scores
+from lesionkit.evaluate.intervals import Figure, estimate
 from lesionkit.evaluate.outcome import OVERLAP_SCORES, Outcome
 
-RESAMPLES = 1000
-_FEWEST_GROUPS = 10  # With fewer, a bootstrap interval is far too narrow.
 _GOOD_BOX_IOU = 0.8  # Ünver and Ayan's mark for a correct detection.
 
 WORDS = {
@@ -28,44 +28,29 @@ WORDS = {
     "confidence_auc": "AUC of outline_confidence for them",
     "box_iou": "Box IoU",
     "good_boxes": f"Boxes with IoU above {_GOOD_BOX_IOU}",
+    "answered": "Images with a probability",
     "melanoma_auc": "Melanoma AUC",
     "melanoma_auc_answered": "Melanoma AUC, answered images only",
     "melanoma_average_precision": "Melanoma average precision",
+    "malignant_auc": "Malignant AUC",
     "calibration_error": "Melanoma calibration error",
     "balanced_accuracy": "Balanced accuracy",
     "melanomas_flagged": "Melanomas flagged as suspicious",
     "malignant_flagged": "Malignant lesions flagged",
     "benign_cleared": "Benign lesions cleared",
 }
+HEADLINES = {
+    "jaccard": "Jaccard",
+    "answered": "Answered",
+    "melanoma_auc": "Melanoma AUC",
+    "melanomas_flagged": "Melanomas flagged",
+    "benign_cleared": "Benign cleared",
+}
+_SWAPPED_AUC = 0.3
+_FEWEST_SWAPPED = 3  # of each class
 
 # A score, and for each image that it rests on, the outcome and the values that the score takes.
 type _Recipe = tuple[Callable[..., Any], list[tuple[Any, ...]]]
-
-
-@dataclass(frozen=True)
-class Figure:
-    """`interval` is 95%, and None where resampling can say nothing: few patients, or all alike."""
-
-    value: float
-    interval: tuple[float, float] | None
-    images: int
-
-
-def estimate(score: Callable[..., Any], groups: Sequence[str], *columns: NDArray[Any]) -> Figure | None:
-    """The score of the columns, with whole groups resampled; None if the data cannot define it."""
-    if np.isnan(value := float(score(*columns))):
-        return None
-    names, group = np.unique(groups, return_inverse=True)
-    if len(names) < _FEWEST_GROUPS:
-        return Figure(value, None, len(group))
-    random = np.random.default_rng(0)
-    values = []
-    for _ in range(RESAMPLES):
-        draws = np.bincount(random.integers(len(names), size=len(names)), minlength=len(names))
-        rows = np.repeat(np.arange(len(group)), draws[group])
-        values.append(score(*(column[rows] for column in columns)))
-    low, high = np.nanpercentile(values, (2.5, 97.5)).tolist()
-    return Figure(value, (low, high) if high - low > 1e-12 else None, len(group))
 
 
 def _in_lowest_fifth(failed: NDArray[np.bool_], confidence: NDArray[np.float64]) -> float:
@@ -111,15 +96,24 @@ def _diagnosis_recipes(outcomes: Sequence[Outcome], by_diagnosis: bool) -> dict[
     known = [one for one in outcomes if one.case.melanoma is not None]
     ranked = [(one, one.case.melanoma, one.melanoma_probability or 0.0) for one in known]
     answered = [row for row in ranked if row[0].melanoma_probability is not None]
+    cancers = [
+        (o, o.case.malignant, o.malignant_probability or 0.0)
+        for o in outcomes
+        if o.case.malignant is not None
+    ]
     if by_diagnosis:
-        codes = {name: code for code, name in enumerate({one.case.diagnosis: 0 for one in known})}
-        calls = [(o, codes[o.case.diagnosis], o.named == o.case.diagnosis) for o in known if o.case.diagnosis]
+        merged = {} if any(one.tells_scc for one in outcomes) else {"scc": "akiec"}
+        truths = [(one, merged.get(name, name)) for one in known if (name := one.case.diagnosis)]
+        codes = {name: code for code, name in enumerate({name: 0 for _, name in truths})}
+        calls = [(one, codes[name], one.named == name) for one, name in truths]
     else:
         calls = [(o, int(bool(o.case.melanoma)), o.called_melanoma == o.case.melanoma) for o in known]
     recipes: dict[str, _Recipe] = {
+        "answered": (np.mean, [(o, o.melanoma_probability is not None) for o in outcomes if o.case.labelled]),
         "melanoma_auc": (scores.auc, ranked),
         "melanoma_auc_answered": (scores.auc, answered if len(answered) < len(ranked) else []),
         "melanoma_average_precision": (scores.average_precision, ranked),
+        "malignant_auc": (scores.auc, cancers if any(row[2] for row in cancers) else []),
         "calibration_error": (scores.calibration_error, ranked),
         "balanced_accuracy": (_mean_recall, calls),
     }
@@ -139,6 +133,7 @@ class Summary:
 
     images: int
     groups: int
+    melanomas: int
     figures: dict[str, Figure]
     misses: dict[str, int]
 
@@ -146,6 +141,7 @@ class Summary:
         return {
             "images": self.images,
             "groups": self.groups,
+            "melanomas": self.melanomas,
             **{name: figure.value for name, figure in self.figures.items()},
             **self.misses,
             "intervals": {name: figure.interval for name, figure in self.figures.items()},
@@ -153,14 +149,24 @@ class Summary:
         }
 
 
-def summarise(outcomes: Sequence[Outcome], diagnoses: bool, by_diagnosis: bool) -> Summary:
+def _recipes(outcomes: Sequence[Outcome], diagnoses: bool, by_diagnosis: bool) -> dict[str, _Recipe]:
     recipes = _outline_recipes(outcomes) | (_diagnosis_recipes(outcomes, by_diagnosis) if diagnoses else {})
-    figures = {}
-    for name, (score, rows) in recipes.items():
-        if rows:
-            used, *columns = zip(*rows, strict=True)
-            if figure := estimate(score, [one.case.group for one in used], *map(np.array, columns)):
-                figures[name] = figure
+    return {name: recipe for name, recipe in recipes.items() if recipe[1]}
+
+
+def _estimated(score: Callable[..., Any], rows: list[tuple[Any, ...]]) -> Figure | None:
+    used, *columns = zip(*rows, strict=True)
+    return estimate(score, [one.case.group for one in used], *map(np.array, columns))
+
+
+def summarise(
+    outcomes: Sequence[Outcome], diagnoses: bool, by_diagnosis: bool, only: Collection[str] | None = None
+) -> Summary:
+    figures = {
+        name: figure
+        for name, recipe in _recipes(outcomes, diagnoses, by_diagnosis).items()
+        if name in (only or WORDS) and (figure := _estimated(*recipe))
+    }
     misses = {"errors": sum(one.status == "error" for one in outcomes)}
     if "jaccard" in figures:
         misses["missed_outlines"] = sum(o.tp + o.fp == 0 < o.fn for one in outcomes if (o := one.overlap))
@@ -168,4 +174,46 @@ def summarise(outcomes: Sequence[Outcome], diagnoses: bool, by_diagnosis: bool) 
         misses["missed_boxes"] = sum(one.box_iou is None for one in outcomes if one.overlap)
     if diagnoses:
         misses["withheld"] = sum(one.melanoma_probability is None for one in outcomes if one.case.labelled)
-    return Summary(len(outcomes), len({one.case.group for one in outcomes}), figures, misses)
+    groups, melanomas = {one.case.group for one in outcomes}, sum(bool(o.case.melanoma) for o in outcomes)
+    return Summary(len(outcomes), len(groups), melanomas, figures, misses)
+
+
+def differences(
+    first: Sequence[Outcome], second: Sequence[Outcome], names: Collection[str], by_diagnosis: bool
+) -> dict[str, Figure]:
+    """The second's figures less the first's, with the same patients drawn for both in every resample."""
+    before, after = (_recipes(outcomes, True, by_diagnosis) for outcomes in (first, second))
+    found = {}
+    for name in (name for name in before if name in after and name in names):
+        (score, old), (_, new) = before[name], after[name]
+        if [row[0].case for row in old] == [row[0].case for row in new]:
+            rows = [(*one, *other[1:]) for one, other in zip(old, new, strict=True)]
+            if figure := _estimated(partial(_gain, score), rows):
+                found[name] = figure
+    return found
+
+
+def _gain(score: Callable[..., Any], *columns: NDArray[Any]) -> float:
+    half = len(columns) // 2
+    return score(*columns[half:]) - score(*columns[:half])
+
+
+def swapped_labels(outcomes: Sequence[Outcome]) -> str | None:
+    """What to tell the user if the answered cancers rank far below the other lesions."""
+    answered = [one for one in outcomes if one.melanoma_probability is not None]
+    for label, rows in (
+        ("melanoma", [(o.case.melanoma, o.melanoma_probability) for o in answered]),
+        (
+            "malignant",
+            [(o.case.malignant, o.malignant_probability or o.melanoma_probability) for o in answered],
+        ),
+    ):
+        truth, given = np.array([row for row in rows if row[0] is not None], float).reshape(-1, 2).T
+        if min(truth.sum(), (1 - truth).sum()) >= _FEWEST_SWAPPED and (
+            (value := scores.auc(truth, given)) < _SWAPPED_AUC
+        ):
+            return (
+                f"The labels look swapped: the {label} AUC is {value:.2f}, where chance gives 0.5. "
+                f"Check which value of your table stands for {label}."
+            )
+    return None

@@ -8,7 +8,8 @@ import numpy as np
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.case import Case
-from lesionkit.diagnose.diagnosis import Diagnosis
+from lesionkit.diagnose.diagnosis import MALIGNANT, Diagnosis
+from lesionkit.diagnose.isic import scc_as_akiec
 from lesionkit.evaluate.scores import Overlap, overlap
 from lesionkit.models.card import Card
 from lesionkit.photo.geometry import Box, Mask, Size
@@ -31,7 +32,7 @@ _SKETCH_PX = 256
 class Outcome:
     """`overlap` is None where the outline is not scored, and a probability is None where it was withheld.
 
-    `named` is the likeliest of the seven diagnoses and `called_melanoma` the likelier of melanoma or not,
+    `named` is the likeliest of the diagnoses and `called_melanoma` the likelier of melanoma or not,
     both with the classes taken as equally common. `sketches` are the true and the predicted mask, small.
     `lesion_share` is the share of the photo under the true mask, or else within the method's outline.
     """
@@ -46,6 +47,9 @@ class Outcome:
     sketches: tuple[bytes, bytes] | None = None
     outline_confidence: float | None = None
     melanoma_probability: float | None = None
+    malignant_probability: float | None = None
+    photo_kind: str | None = None
+    tells_scc: bool = False
     called_melanoma: bool | None = None
     named: str | None = None
     suspicious: bool | None = None
@@ -73,14 +77,21 @@ class Outcome:
             sketches=(_sketch(truth), _sketch(predicted)),
         )
 
-    def with_diagnosis(self, diagnosis: Diagnosis, card: Card | None = None) -> Outcome:
-        """Without a card's priors, the probabilities are taken to be for equally common classes already."""
+    def with_diagnosis(self, diagnosis: Diagnosis, card: Card | None = None, scc: bool = True) -> Outcome:
+        """Without a card's priors, the probabilities are taken to be for equally common classes already.
+
+        `scc` is whether the truth tells squamous cell carcinoma from `akiec`.
+        """
+        given = diagnosis.probabilities or {}
         priors = dict(zip(card.classes, card.priors, strict=False)) if card else {}
-        odds = {name: p / priors.get(name, 1.0) for name, p in (diagnosis.probabilities or {}).items()}
+        chances, shares = (given, priors) if scc else (scc_as_akiec(given), scc_as_akiec(priors))
+        odds = {name: p / shares.get(name, 1.0) for name, p in chances.items()}
         best = [name for name in odds if odds[name] == max(odds.values())]
         return replace(
             self,
             melanoma_probability=diagnosis.melanoma_probability,
+            malignant_probability=sum(given.get(name, 0.0) for name in MALIGNANT) if given else None,
+            tells_scc="scc" in odds,
             called_melanoma=diagnosis.melanoma_probability > priors.get("mel", 0.5),
             # As in ISIC's scorer, a tie names nothing, and is wrong.
             named=None if not odds else best[0] if len(best) == 1 else "undecided",
@@ -108,6 +119,7 @@ class Outcome:
             "true_melanoma": case.melanoma,
             "true_malignant": case.malignant,
             "melanoma_probability": self.melanoma_probability,
+            "malignant_probability": self.malignant_probability,
             "predicted_diagnosis": self.named,
             "suspicious": self.suspicious,
         }
@@ -126,7 +138,7 @@ def _sketch(mask: Mask) -> bytes:
     return cv2.imencode(".png", small * 255, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
 
 
-def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, case: Case) -> Outcome:
+def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, scc: bool, case: Case) -> Outcome:
     diagnose = diagnoses and case.labelled
     result = analyzer.analyze(case.image) if diagnose else analyzer.segment(case.image)
     outcome = Outcome(case, result.status, result.message, outline_confidence=result.outline_confidence)
@@ -134,4 +146,6 @@ def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, case: Case) 
         outcome = replace(outcome, lesion_share=outline.area_px / (outline.size[0] * outline.size[1]))
     if outlines and case.mask:
         outcome = outcome.with_outline(result.mask, result.size, result.box)
-    return outcome.with_diagnosis(result.diagnosis, analyzer.diagnosis_card) if result.diagnosis else outcome
+    if result.diagnosis:
+        outcome = outcome.with_diagnosis(result.diagnosis, analyzer.diagnosis_card, scc)
+    return outcome

@@ -11,7 +11,8 @@ from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import masks_for
 from lesionkit.datasets.table import Row, Table, read_table
 from lesionkit.datasets.vocabulary import yes_or_no
-from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
+from lesionkit.diagnose.diagnosis import Diagnosis
+from lesionkit.diagnose.isic import SEVEN
 from lesionkit.errors import InputError
 from lesionkit.evaluate.outcome import Outcome
 from lesionkit.models.card import Card
@@ -29,9 +30,9 @@ _MELANOMA_COLUMNS = (
     "target",
 )
 # ISIC 2019 spells one class differently, and has two more.
-_CLASS_COLUMNS = {name: (f"p_{name}", name) for name in DIAGNOSES} | {
+_CLASS_COLUMNS = {name: (f"p_{name}", name) for name in SEVEN} | {
     "akiec": ("p_akiec", "AKIEC", "AK"),
-    "scc": ("SCC",),
+    "scc": ("p_scc", "SCC"),
     "unk": ("UNK",),
 }
 
@@ -55,16 +56,16 @@ class Predictions:
             return None
         columns = self.class_columns
         classes = {name: p for name in columns if (p := _probability(row, columns[name])) is not None}
-        if classes and len(classes) < len(columns):
+        if classes and not classes.keys() >= set(SEVEN):
             raise InputError(f"{row.place} has probabilities for only some of the diagnoses.")
-        return Diagnosis(melanoma, classes, yes_or_no(row, "suspicious"))
+        return Diagnosis(melanoma, classes, suspicious=yes_or_no(row, "suspicious"))
 
-    def outcome(self, outlines: bool, diagnoses: bool, case: Case) -> Outcome:
+    def outcome(self, outlines: bool, diagnoses: bool, scc: bool, case: Case) -> Outcome:
         outcome = Outcome(case) if self.covers(case) else Outcome(case, "missing", "There is no prediction.")
         if row := (self.rows or {}).get(case.id):
             outcome = replace(outcome, outline_confidence=_probability(row, "outline_confidence"))
             if diagnoses and (diagnosis := self._diagnosis(row)):
-                outcome = outcome.with_diagnosis(diagnosis, self.card)
+                outcome = outcome.with_diagnosis(diagnosis, self.card, scc)
         if not (outlines and case.mask):
             return outcome
         path = (self.masks or {}).get(case.id)
@@ -92,7 +93,7 @@ def _columns(table: Table) -> tuple[str, dict[str, str]]:
         for name, columns in _CLASS_COLUMNS.items()
         if (column := next(filter(table.has, columns), None))
     }
-    return melanoma, classes if set(DIAGNOSES) <= set(classes) else {}
+    return melanoma, classes if set(SEVEN) <= set(classes) else {}
 
 
 def _card_of_run(folder: Path) -> Card | None:
@@ -111,6 +112,8 @@ def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
         raise InputError(f"{path} does not exist.")
     table_path = path / "results.csv" if path.is_dir() else path
     by_name = {case.name: case for case in cases}
+    if len(by_name) < len(cases):
+        raise InputError("These data sets share names of photos. Score predictions on one at a time.")
     masks, rows, card, problems = None, None, None, list[str]()
     melanoma, classes = "", dict[str, str]()
     if path.is_dir():

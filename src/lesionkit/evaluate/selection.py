@@ -9,6 +9,9 @@ from lesionkit.datasets.table import Row
 from lesionkit.errors import InputError
 from lesionkit.files.spreadsheet import plain
 
+DATA_SET = "given_in"
+"""The column that names each case's data set, where several are scored together."""
+
 
 def choose_split(
     dataset: Dataset, split: str | None, notes: list[str], covers: Callable[[Case], bool] = lambda _: True

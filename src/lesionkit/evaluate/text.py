@@ -1,23 +1,16 @@
 """Figures as lines of plain text."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from lesionkit.evaluate.evaluation import Evaluation
-from lesionkit.evaluate.figures import WORDS, Figure, Summary
+from lesionkit.evaluate.figures import HEADLINES, WORDS, Summary
+from lesionkit.evaluate.intervals import Figure
 
 _MISSES = {
     "errors": "Images that could not be read",
     "missed_outlines": "Lesions without an outline, scored as an empty mask",
     "missed_boxes": "Lesions without a box, scored as zero",
     "withheld": "Images without a probability, scored as probability zero and a wrong answer",
-}
-_OWN = ("segmenter", "classifier")
-_BY_COLUMN = {
-    "jaccard": "Jaccard",
-    "melanoma_auc": "Melanoma AUC",
-    "melanomas_flagged": "Melanomas flagged",
-    "benign_cleared": "Benign cleared",
 }
 
 
@@ -27,40 +20,71 @@ def cell(figure: Figure | None) -> str:
     return f"{figure.value:.3f}" + (" ({:.3f}-{:.3f})".format(*figure.interval) if figure.interval else "")
 
 
+def _signed(figure: Figure | None) -> str:
+    if figure is None:
+        return "-"
+    return f"{figure.value:+.3f}" + (
+        " ({:+.3f} to {:+.3f})".format(*figure.interval) if figure.interval else ""
+    )
+
+
 def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]
 
 
-def side_by_side(summaries: Mapping[str, Summary]) -> list[str]:
-    """A row a figure, and a column for each of these summaries of the same images."""
-    last = list(summaries.values())[-1]
-    rows = [
-        [WORDS[name], *(cell(one.figures.get(name)) for one in summaries.values()), f"{figure.images:,}"]
-        for name, figure in last.figures.items()
-    ]
-    return aligned([["", *summaries, "images"], *rows])
+def side_by_side(
+    summaries: Sequence[tuple[str, Summary]], gains: Sequence[tuple[str, Mapping[str, Figure]]] = ()
+) -> list[str]:
+    """A row a figure, and a column for each of these titled summaries and differences of the same images."""
+    rows = [["", *(title for title, _ in (*summaries, *gains)), "images"]]
+    for name, words in WORDS.items():
+        figures = [summary.figures.get(name) for _, summary in summaries]
+        if counts := dict.fromkeys(f"{figure.images:,}" for figure in figures if figure):
+            signed = (_signed(gain.get(name)) for _, gain in gains)
+            rows.append([words, *map(cell, figures), *signed, "; ".join(counts)])
+    return aligned(rows)
 
 
-def evaluation_lines(evaluation: Evaluation) -> list[str]:
-    summary = evaluation.summary
-    subject = evaluation.scored.get("method") or evaluation.scored["predictions"]
-    if own := [Path(file).name for file in map(evaluation.scored.get("settings", {}).get, _OWN) if file]:
-        subject += f" with {' and '.join(own)}"
-    split = f", {evaluation.split} split" if evaluation.split not in (None, "all") else ""
-    masks = f", masks mostly {evaluation.mask_size}" if evaluation.mask_size else ""
+def evaluation_lines(evaluations: Sequence[Evaluation]) -> list[str]:
+    first, several = evaluations[0], len(evaluations) > 1
+    split = f", {first.split} split" if first.split not in (None, "all") else ""
+    masks = f", masks mostly {first.mask_size}" if first.mask_size else ""
     lines = [
-        f"{subject} on {evaluation.data}{split}: {summary.images:,} images "
-        f"of {summary.groups:,} patients or lesions{masks}",
+        f"{', '.join(one.name for one in evaluations)} on {first.data}{split}: "
+        f"{first.summary.images:,} images of {first.summary.groups:,} patients or lesions{masks}",
         "",
-        *side_by_side({"value (95% interval)": summary}),
+        *side_by_side(
+            [(one.name if several else "value (95% interval)", one.summary) for one in evaluations]
+        ),
     ]
-    shown = [name for name in _BY_COLUMN if name in summary.figures]
-    for column, parts in evaluation.by.items():
-        rows = [
-            [value or "(blank)", f"{part.images:,}", *(cell(part.figures.get(name)) for name in shown)]
-            for value, part in parts.items()
+    if several:
+        gains = [(one.name, one.differences) for one in evaluations[1:]]
+        names = [name for name in WORDS if any(name in gain for _, gain in gains)]
+        rows = [[WORDS[name], *(_signed(gain.get(name)) for _, gain in gains)] for name in names]
+        lines += [
+            "",
+            *aligned([[f"Paired difference from {first.name}", *(name for name, _ in gains)], *rows]),
         ]
-        lines += ["", *aligned([[column, "images", *(_BY_COLUMN[name] for name in shown)], *rows])]
-    misses = [f"{_MISSES[name]}: {count:,}" for name, count in summary.misses.items() if count]
-    return [*lines, "", *misses, *evaluation.notes]
+    shared = [note for note in first.notes if all(note in one.notes for one in evaluations)]
+    for one in evaluations:
+        tables = [line for column, parts in one.by.items() for line in ("", *_breakdown(column, parts))]
+        misses = [f"{_MISSES[name]}: {count:,}" for name, count in one.summary.misses.items() if count]
+        own = [*misses, *(note for note in one.notes if note not in shared)]
+        if tables or own:
+            lines += [*["", f"{one.name}:"] * several, *tables, *[""] * bool(own), *own]
+    return [*lines, *[""] * bool(shared), *shared]
+
+
+def _breakdown(column: str, parts: Mapping[str, Summary]) -> list[str]:
+    shown = [name for name in HEADLINES if any(name in part.figures for part in parts.values())]
+
+    def counted(part: Summary, name: str) -> str:
+        own = name in ("melanomas_flagged", "benign_cleared") and name in part.figures
+        return cell(part.figures.get(name)) + (f" of {part.figures[name].images:,}" if own else "")
+
+    rows = [
+        [value or "(blank)", f"{part.images:,}", *(counted(part, name) for name in shown)]
+        for value, part in parts.items()
+    ]
+    return aligned([[column, "images", *(HEADLINES[name] for name in shown)], *rows])
