@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from lesionkit.errors import InputError
 from lesionkit.files.fields import About
 
-SOURCES = ("given", "table", "dicom", "ruler", "camera")
+SOURCES = ("given", "table", "dicom", "ruler", "camera", "photo")
+_AGREEMENT = 0.1
 _POSSIBLE_MM = (1e-9, 1e9)  # a pixel's width
 _PLAUSIBLE_MM = (0.3, 200.0)  # a lesion's diameter
 
@@ -47,6 +48,22 @@ class Scale:
         )
         magnification = focal_length_mm / (distance_mm - focal_length_mm)
         return cls(sensor_width_mm / magnification / width_px, "camera")
+
+
+class Ruler(NamedTuple):
+    """A ruler that a photo shows. Each tick is x0, y0, x1, y1 in the photo's pixels.
+
+    Unless it is `sure`, `spacing_mm` between two ticks is only the likeliest, and so is the scale.
+    """
+
+    mm_per_pixel: float
+    spacing_mm: float
+    sure: bool
+    ticks: tuple[tuple[float, ...], ...]
+
+
+def disagree(mm_per_pixel: float, reference: float) -> bool:
+    return abs(mm_per_pixel / reference - 1) > _AGREEMENT
 
 
 def given_scale(mm_per_pixel: float | None, ruler: Sequence[float] | None) -> Scale | None:

@@ -1,0 +1,122 @@
+"""The scale from a ruler that the photo shows. A wrong scale is far worse than none.
+
+The limits were set on drawn rulers, and on the even-numbered photos of MSK-2, HAM10000, MILK10k and an acral set.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from lesionkit.measure.ruler.rows import Row, find_rows
+from lesionkit.measure.ruler.spacing import spacing_mm
+from lesionkit.measure.ruler.strokes import find_strokes, levels_of
+from lesionkit.measure.ruler.ticks import Ticks, median, trace
+from lesionkit.photo.geometry import Box
+from lesionkit.photo.photo import Photo, View
+from lesionkit.photo.scale import Ruler, disagree
+
+_SIDE_PX = 600
+_CLOSE_SIDE_PX = 1200
+_ROWS = 4  # the most that are followed
+_LEAST_WEIGHT = 9  # a row of fainter or fewer strokes is not followed
+_MOST_TAPER = 0.2  # beyond this the ruler is seen aslant, and no one scale holds
+_OTHER_TINT = 0.1
+
+
+def read_ruler(photo: Photo, dermoscopic: bool = True) -> Ruler | None:
+    """The ruler's ticks and the scale that they give, or None. Use the scale only where it is `sure`."""
+    view, across_px = _overview(photo), max(photo.field.width, photo.field.height)
+    found = _rulers(view, _SIDE_PX, across_px, dermoscopic)
+    if found and not found[0].sure and len(found[0].ticks) > 3:
+        # Finer ticks, or the ticks' lengths, may show only close up.
+        corners = np.reshape(found[0].ticks, (-1, 2))
+        margin = 0.05 * across_px
+        box = Box(*(corners.min(0) - margin), *(corners.max(0) + margin)).clipped(photo.field)
+        zoom = min(2.5 * _SIDE_PX / across_px, _CLOSE_SIDE_PX / max(box.width, box.height), 1)
+        if zoom > 1.25 * min(max(view.size), _SIDE_PX) / across_px:
+            close = photo.view(round(zoom * max(box.width, box.height)), box)
+            found = _rulers(close, _CLOSE_SIDE_PX, across_px, dermoscopic) or found
+    if not found:
+        return None
+    best, *others = found
+    if any(other.sure and disagree(other.mm_per_pixel, best.mm_per_pixel) for other in others):
+        return best._replace(sure=False)
+    return best
+
+
+def _overview(photo: Photo) -> View:
+    """At a size that a JPEG decodes to without resampling; for a large one, the size that is at hand."""
+    field = photo.field
+    side = max(field.width, field.height)
+    reduction = 8 if side >= 2560 else 4 if side > 1600 else 2 if side > 800 else 1
+    reduction *= math.ceil(side / reduction / 1100)
+    width, height = (max(1, int(extent / reduction)) for extent in (field.width, field.height))
+    box = Box(field.x0, field.y0, field.x0 + width * reduction, field.y0 + height * reduction)
+    return photo.view((width, height), box)
+
+
+def _rulers(view: View, side_px: int, across_px: float, dermoscopic: bool) -> list[Ruler]:
+    """Those that are sure come first."""
+    if min(view.size) < 16:
+        return []
+    levels, shrink = levels_of(view.pixels), max(1, max(view.size) / side_px)
+    if shrink > 1:
+        levels = cv2.resize(levels, None, fx=1 / shrink, fy=1 / shrink)
+    rows = [row for strokes in find_strokes(levels) for row in find_rows(strokes)]
+    rows = sorted((row for row in rows if row.weight >= _LEAST_WEIGHT), key=lambda row: -row.weight)
+    read: list[Row] = []
+    rulers = []
+    for row in rows[:_ROWS]:
+        if any(_lies_on(row, other) for other in read):
+            continue
+        for ticks in filter(_is_ruler, trace(levels, row)):
+            lines, pitch_px = (ticks.lines + 0.5) * shrink, ticks.pitch * shrink * view.box.width / view.size[0]
+            mm, sure = spacing_mm(ticks, across_px / pitch_px, dermoscopic, _on_paper(view.pixels, lines))
+            sure = bool(sure and len(lines) > 3 and ticks.taper < _MOST_TAPER)
+            ends = view.to_photo(lines).reshape(-1, 4).round(1).tolist()
+            rulers.append(Ruler(float(f"{mm / pitch_px:.5g}"), mm, sure, tuple(map(tuple, ends))))
+            if sure:
+                read.append(ticks.row)
+                break
+    return sorted(rulers, key=lambda ruler: (not ruler.sure, -len(ruler.ticks)))
+
+
+def _lies_on(row: Row, other: Row) -> bool:
+    offset = np.linalg.solve(np.column_stack([other.along, other.upright]), row.origin - other.origin)
+    return bool(abs(row.upright @ other.upright) > 0.97 and abs(offset[1]) < 2 * other.length + 4)
+
+
+def _on_paper(pixels: np.ndarray, lines: np.ndarray) -> bool:
+    """Whether the ground between the ticks gives way to another colour on one side, all along the ruler."""
+    gaps = (lines[1:] + lines[:-1]) / 2
+    extent = np.sort(np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1))
+    outwards = (lines[0, 1] - lines[0, 0]) / max(np.linalg.norm(lines[0, 1] - lines[0, 0]), 1e-6)
+    places = gaps.mean(1) + np.array([0, -1.5, 1.5])[:, None, None] * extent[-1] * outwards
+    colours = cv2.remap(pixels, places.astype(np.float32), None, 0, None, cv2.BORDER_REPLICATE)
+    # Fine ticks darken the ground between them, so colour counts and brightness does not.
+    tint = np.diff(np.log1p(colours / 20), axis=2)
+    return bool(np.any(np.mean(np.abs(tint[1:] - tint[0]).sum(2) > _OTHER_TINT, axis=1) > 0.7))
+
+
+def _is_ruler(ticks: Ticks) -> bool:
+    """Hair and skin lines can fall into even steps by chance, so the fewer the ticks the more is asked."""
+    count = len(ticks.index)
+    faintest, clutter, scatter = (
+        (25, 0.07, 0.012) if count < 4 else (15, 0.16, 0.025) if count < 6 else (4, 0.2, 0.02)
+    )
+    if count >= 10:
+        faintest, clutter, scatter = 3, 1 if ticks.divided and ticks.scatter < 0.015 * ticks.pitch else 0.35, 0.03
+    length = median(np.ptp(ticks.ends, axis=0))
+    ragged = min(
+        (median(np.abs(side[~cut])) for side, cut in zip(ticks.reach, ticks.cut, strict=True) if sum(~cut) > 2),
+        default=0,
+    )
+    return (
+        ticks.ink >= faintest
+        and ticks.clutter <= clutter
+        and ticks.scatter <= max(scatter * ticks.pitch, 0.25 * (count >= 10))
+        and count > (0.55 if count > 6 else 0.7) * (np.ptp(ticks.index) + 1)
+        and (ticks.blotchy < 0.3 or count >= 10)
+        and ragged <= max(1.0, 0.1 * length)
+    )
