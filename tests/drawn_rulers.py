@@ -103,7 +103,9 @@ def photographed(pixels, design, seed):
     if random.random() < 0.4:
         spot = np.array([width, height]) / 2 + offset * height * np.array([-np.sin(angle), np.cos(angle)])
         spot += random.uniform(-4, 4) / mm_per_pixel * np.array([np.cos(angle), np.sin(angle)])
-        hidden = cv2.circle(np.zeros((height, width), np.uint8), spot.astype(int), int(1 / mm_per_pixel), 1, -1)
+        hidden = cv2.circle(
+            np.zeros((height, width), np.uint8), spot.astype(int), int(1 / mm_per_pixel), 1, -1
+        )
         drawn = np.where(hidden[..., None], pixels, drawn)
     drawn = cv2.GaussianBlur(drawn, (0, 0), random.uniform(0.4, 1.2) * width / 1024)
     file = io.BytesIO()

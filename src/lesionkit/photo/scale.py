@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 from lesionkit.errors import InputError
 from lesionkit.files.fields import About
@@ -50,16 +50,14 @@ class Scale:
         return cls(sensor_width_mm / magnification / width_px, "camera")
 
 
-class Ruler(NamedTuple):
-    """A ruler that a photo shows. Each tick is x0, y0, x1, y1 in the photo's pixels.
+@dataclass(frozen=True)
+class Ruler:
+    """A ruler that a photo shows."""
 
-    Unless it is `sure`, `spacing_mm` between two ticks is only the likeliest, and so is the scale.
-    """
-
-    mm_per_pixel: float
-    spacing_mm: float
-    sure: bool
-    ticks: tuple[tuple[float, ...], ...]
+    mm_per_pixel: Annotated[float, About("The scale that it gives.", "mm", 0)]
+    spacing_mm: Annotated[float, About("From one of its ticks to the next.", "mm", 0)]
+    sure: Annotated[bool, About("False where that spacing is only the likeliest. It then gives no scale.")]
+    ticks: Annotated[tuple[tuple[float, ...], ...], About("Each tick that was used: x0, y0, x1, y1.", "px")]
 
 
 def disagree(mm_per_pixel: float, reference: float) -> bool:

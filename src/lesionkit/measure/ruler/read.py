@@ -1,9 +1,10 @@
 """The scale from a ruler that the photo shows. A wrong scale is far worse than none.
 
-The limits were set on drawn rulers, and on the even-numbered photos of MSK-2, HAM10000, MILK10k and an acral set.
+The limits were set on drawn rulers, and on even-numbered photos: MSK-2, HAM10000, MILK10k and acral ones.
 """
 
 import math
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -41,7 +42,7 @@ def read_ruler(photo: Photo, dermoscopic: bool = True) -> Ruler | None:
         return None
     best, *others = found
     if any(other.sure and disagree(other.mm_per_pixel, best.mm_per_pixel) for other in others):
-        return best._replace(sure=False)
+        return replace(best, sure=False)
     return best
 
 
@@ -71,7 +72,10 @@ def _rulers(view: View, side_px: int, across_px: float, dermoscopic: bool) -> li
         if any(_lies_on(row, other) for other in read):
             continue
         for ticks in filter(_is_ruler, trace(levels, row)):
-            lines, pitch_px = (ticks.lines + 0.5) * shrink, ticks.pitch * shrink * view.box.width / view.size[0]
+            lines, pitch_px = (
+                (ticks.lines + 0.5) * shrink,
+                ticks.pitch * shrink * view.box.width / view.size[0],
+            )
             mm, sure = spacing_mm(ticks, across_px / pitch_px, dermoscopic, _on_paper(view.pixels, lines))
             sure = bool(sure and len(lines) > 3 and ticks.taper < _MOST_TAPER)
             ends = view.to_photo(lines).reshape(-1, 4).round(1).tolist()
@@ -106,10 +110,17 @@ def _is_ruler(ticks: Ticks) -> bool:
         (25, 0.07, 0.012) if count < 4 else (15, 0.16, 0.025) if count < 6 else (4, 0.2, 0.02)
     )
     if count >= 10:
-        faintest, clutter, scatter = 3, 1 if ticks.divided and ticks.scatter < 0.015 * ticks.pitch else 0.35, 0.03
-    length = median(np.ptp(ticks.ends, axis=0))
+        faintest, clutter, scatter = (
+            3,
+            1 if ticks.divided and ticks.scatter < 0.015 * ticks.pitch else 0.35,
+            0.03,
+        )
     ragged = min(
-        (median(np.abs(side[~cut])) for side, cut in zip(ticks.reach, ticks.cut, strict=True) if sum(~cut) > 2),
+        (
+            median(np.abs(side[~cut]))
+            for side, cut in zip(ticks.reach, ticks.cut, strict=True)
+            if sum(~cut) > 2
+        ),
         default=0,
     )
     return (
@@ -118,5 +129,5 @@ def _is_ruler(ticks: Ticks) -> bool:
         and ticks.scatter <= max(scatter * ticks.pitch, 0.25 * (count >= 10))
         and count > (0.55 if count > 6 else 0.7) * (np.ptp(ticks.index) + 1)
         and (ticks.blotchy < 0.3 or count >= 10)
-        and ragged <= max(1.0, 0.1 * length)
+        and ragged <= max(1.0, 0.1 * ticks.length)
     )

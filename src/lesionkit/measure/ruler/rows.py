@@ -48,7 +48,8 @@ def find_rows(strokes: Strokes) -> list[Row]:
     linked = shared & (np.abs(pitch[:, None] / pitch - 1) < 0.08)
     for _ in range(3):
         linked = linked @ linked
-    weight, rows = linked @ clarity, []
+    weight = linked @ clarity
+    rows: list[Row] = []
     while len(rows) < _SEEDS and weight.any():
         group = linked[weight.argmax()]
         members = np.unique(triples[group])

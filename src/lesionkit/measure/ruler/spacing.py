@@ -6,7 +6,7 @@ the photo: a dermatoscope sees between about 6 and 40 mm.
 
 import numpy as np
 
-from lesionkit.measure.ruler.ticks import Ticks, median
+from lesionkit.measure.ruler.ticks import Ticks
 
 Pattern = tuple[int, ...]
 _FIELD_MM = (6.0, 40.0)
@@ -34,7 +34,9 @@ def spacing_mm(ticks: Ticks, across: float, dermoscopic: bool, on_paper: bool) -
         most = 30 if np.any(np.diff(whole) == 1) else _TOO_NARROW_FOR_HALVES
         mm, sure = 1.0, few and dermoscopic and across < most
     else:
-        mm, sure = 1.0, pattern in ((5,), (5, 2))
+        mm, sure = 1.0, pattern in ((5,), (5, 2)) or (pattern == (10,) and on_paper)
+        # On glass, ticks far longer than their spacing are tenths, in a photo that was cropped or magnified.
+        sure &= on_paper or not dermoscopic or across < 20 or ticks.length < 1.5 * ticks.pitch
     # Ticks with finer ones between them, which could not be followed, are known only as halves.
     sure &= not ticks.divided or (mm == 0.5 and not on_paper)
     if not sure and mm == 1 and across > widest:
@@ -44,10 +46,11 @@ def spacing_mm(ticks: Ticks, across: float, dermoscopic: bool, on_paper: bool) -
 
 def _tips(ticks: Ticks) -> Pattern | None:
     """The pattern on the side where ticks differ most in reach. On the other they stand on one line."""
-    step = max(0.22 * median(np.ptp(ticks.ends, axis=0)), 1.2)
+    step = max(0.22 * ticks.length, 1.2)
     patterns = []
     for beyond, cut in zip(ticks.reach, ticks.cut, strict=True):
-        known = ~cut | (beyond > step)
+        # A tick that is cut by the frame, or shorter than the short ones and so hidden, may be a longer one.
+        known = (~cut & (beyond > -step)) | (beyond > step)
         patterns.append((np.sum(beyond > step), _pattern(ticks.index[known], beyond[known], step)))
     (_, feet), (_, tips) = sorted(patterns, key=lambda side: (bool(side[1]), side[0]))
     return None if tips == () and feet is None else tips

@@ -67,8 +67,8 @@ def _strokes(levels: np.ndarray, most: int) -> Strokes:
 
 
 def _line_pixels(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where the picture curves across one direction only, and how much. Cut where that turns, as at a foot."""
-    straight = cv2.Sobel(levels, cv2.CV_16S, 2, 0, ksize=5)
+    """Where the picture curves across one direction only, and how much. Lines are cut where they turn."""
+    straight: np.ndarray = cv2.Sobel(levels, cv2.CV_16S, 2, 0, ksize=5)
     straight -= cv2.Sobel(levels, cv2.CV_16S, 0, 2, ksize=5)
     oblique = cv2.Sobel(levels, cv2.CV_16S, 1, 1, ksize=5, scale=2)
     a, b = (cv2.convertScaleAbs(part, alpha=2 / _CURVATURE_PER_LEVEL) for part in (straight, oblique))
@@ -94,6 +94,8 @@ def _contrast(levels: np.ndarray, strokes: Strokes) -> np.ndarray:
     along, across = np.array([-0.25, 0, 0.25])[:, None, None], np.array([-3j, -2j, 0, 2j, 3j])[:, None]
     points = (centre + direction * (along * strokes.length + across)).astype(np.complex64)
     grid = points.view(np.float32).reshape(15, -1, 2)
-    cut = cv2.remap(levels, grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE).reshape(3, 5, -1).mean(0)
+    cut = (
+        cv2.remap(levels, grid, None, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE).reshape(3, 5, -1).mean(0)
+    )
     sides = (cut - cut[2])[[0, 1, 3, 4]].reshape(2, 2, -1)
     return np.maximum(sides.max(1).min(0), 0) + np.minimum(sides.min(1).max(0), 0)

@@ -16,7 +16,7 @@ _PHASES = 60  # places between two ticks at which finer ones are looked for
 
 @dataclass(frozen=True)
 class Ticks:
-    """`index` counts pitches along `row`, and `place` pixels. `ends` is 2×N, across it; `cut` by the frame."""
+    """`index` counts pitches along `row`, and `place` pixels. `ends` is 2×N; `cut` by the frame."""
 
     row: Row
     index: np.ndarray
@@ -38,7 +38,9 @@ class Ticks:
         first, second = np.triu_indices(len(self.index), 1)
         every = slice(None, None, 1 + len(first) // 60)
         first, second = first[every], second[every]
-        slopes = np.append((self.ends[:, second] - self.ends[:, first]) / (self.index[second] - self.index[first]), 0)
+        slopes = np.append(
+            (self.ends[:, second] - self.ends[:, first]) / (self.index[second] - self.index[first]), 0
+        )
         spread = np.abs(slopes)
         for ends, cut in zip(self.ends, self.cut, strict=True):
             if (whole := np.sum(~cut)) > 2:
@@ -49,6 +51,10 @@ class Ticks:
         for side, cut in zip(reach, self.cut, strict=True):
             side -= np.sort(side[~cut])[np.sum(~cut) // 4] if np.sum(~cut) > 1 else side
         return reach
+
+    @property
+    def length(self) -> float:
+        return median(np.ptp(self.ends, axis=0))
 
     @property
     def lines(self) -> np.ndarray:
@@ -143,10 +149,9 @@ class _Strip:
                     pitch += 0.3 * ((place - found[last]) / (index - last) - pitch)
                     found[index], last = place, index
                 index += way
-        indices = np.array(sorted(found))
         # A mark with no neighbour is as likely a hair.
-        indices = np.array([k for k in indices if k - 1 in found or k + 1 in found], int)
-        return indices, np.array([found[k] for k in indices])
+        indices = [k for k in sorted(found) if k - 1 in found or k + 1 in found]
+        return np.array(indices, int), np.array([found[k] for k in indices])
 
     def _peak(self, near: float, reach: float, faintest: float) -> float | None:
         """The middle of the mark there, between the two places where its ink has halved."""
@@ -168,12 +173,16 @@ class _Strip:
     def _between(self, index: np.ndarray, place: np.ndarray) -> np.ndarray:
         """Columns at even phases from each tick to its next."""
         next_to = np.diff(index) == 1
-        return self.columns(place[:-1, None] + np.diff(place)[:, None] * np.arange(_PHASES) / _PHASES)[next_to]
+        return self.columns(place[:-1, None] + np.diff(place)[:, None] * np.arange(_PHASES) / _PHASES)[
+            next_to
+        ]
 
     def finer(self, index: np.ndarray, place: np.ndarray) -> Row | None:
         """The row of ticks between these, if most gaps show the same ones."""
         row, cells = self.row, self._between(index, place)[:12]
-        typical = np.sort(cv2.blur(self.ink, (1, 3))[:, cells], axis=1)[:, (len(cells) - 1) // 2].astype(float)
+        typical = np.sort(cv2.blur(self.ink, (1, 3))[:, cells], axis=1)[:, (len(cells) - 1) // 2].astype(
+            float
+        )
         for parts in (2, 3, 5, 10):
             if row.pitch / parts < _FINEST_PX:
                 break
