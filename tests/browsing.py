@@ -16,11 +16,16 @@ _FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", 
 _PATIENCE_MS = 30_000
 
 
+def installed(*names):
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{names[0]} is not on PATH")
+    return path
+
+
 @contextmanager
 def chromium():
-    path = next(filter(None, map(shutil.which, _NAMES)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Chromium is not on PATH")
+    path = installed(*_NAMES)
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)

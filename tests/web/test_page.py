@@ -6,7 +6,8 @@ import re
 
 import numpy as np
 import pytest
-from browsing import chromium, screenshot, serving, visiting
+from browsing import screenshot, serving, visiting
+from page_steps import TABLET, answered, circle, download, drag, fact, number, on_screen, open_photo, stroke
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -19,78 +20,6 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.synthetic import synthetic_sample
 from lesionkit.web.access import Access
 from lesionkit.web.app import create_app
-
-TABLET = {"viewport": {"width": 820, "height": 1180}, "has_touch": True, "is_mobile": True}
-TURN = np.linspace(0, 2 * np.pi, 40)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as launched:
-        yield launched
-
-
-@pytest.fixture(scope="module")
-def url():
-    with serving(create_app()) as address:
-        yield address
-
-
-@pytest.fixture
-def page(browser, url, sample_file):
-    with visiting(browser, url) as opened:
-        open_photo(opened, sample_file)
-        yield opened
-
-
-def open_photo(page, path):
-    with page.expect_file_chooser() as chooser:
-        page.get_by_text("Choose photos").click()
-    chooser.value.set_files(path)
-    expect(fact(page, "Area")).to_be_visible()
-
-
-def fact(page, name):
-    return page.locator("#findings tr", has=page.locator("th", has_text=name)).locator("b")
-
-
-def number(page, name):
-    return float(re.sub(r"[^\d.]", "", fact(page, name).inner_text()))
-
-
-def answered(page, action):
-    """Do something that asks the server, and wait until its answer is shown."""
-    with page.expect_response(re.compile("/(page|review)/")):
-        action()
-    expect(page.locator("#workspace")).to_have_attribute("aria-busy", "false")
-
-
-def on_screen(page, points):
-    a, d, e, f = page.evaluate("() => (({a, d, e, f}) => [a, d, e, f])(viewer.getScreenCTM())")
-    return (np.asarray(points, float) * (a, d) + (e, f)).tolist()
-
-
-def stroke(page, points):
-    first, *rest = on_screen(page, points)
-    page.mouse.move(*first)
-    page.mouse.down()
-    for point in rest:
-        page.mouse.move(*point)
-    page.mouse.up()
-
-
-def drag(page, points):
-    answered(page, lambda: stroke(page, points))
-
-
-def circle(x, y, radius):
-    return np.column_stack([x + radius * np.cos(TURN), y + radius * np.sin(TURN)])
-
-
-def download(page, kind):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=f"Download the {kind}").click()
-    return started.value
 
 
 def rightmost(mask):
@@ -130,7 +59,7 @@ def test_a_dropped_or_pasted_file_that_is_no_photo_is_named_as_text(page, gestur
         }""",
         gesture,
     )
-    expect(page.locator("#findings")).to_contain_text("not a JPEG")
+    expect(page.locator("#verdict")).to_contain_text("not a JPEG")
     expect(page.locator("#photo-name")).to_have_text("<b>notes.jpg")
     page.keyboard.press("k")
     expect(fact(page, "Area")).to_be_visible()

@@ -11,17 +11,27 @@ function filled(node, attributes, children) {
 export const element = (tag, attributes = {}, ...children) =>
   filled(document.createElement(tag), attributes, children);
 
+export function button(label, action, attributes = {}) {
+  const made = element("button", attributes, label);
+  made.addEventListener("click", action);
+  return made;
+}
+
 export const shape = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Show a dialog with one field. Resolves to what was typed, or to null if it was cancelled. */
+/** Show a dialog, with one field at most. Resolves to what was typed, or to null if it was cancelled. */
 export function ask(dialog) {
+  const form = dialog.querySelector("form");
   dialog.returnValue = "";
-  if (!dialog.open) dialog.showModal();
-  const field = dialog.querySelector("input");
-  field.select();
+  if (!dialog.open) {
+    // An earlier answer must never pass for this one.
+    form.reset();
+    dialog.showModal();
+  }
   return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "ok" ? field.value : null), { once: true });
+    const answer = () => (dialog.returnValue === "ok" ? (form.querySelector("input")?.value ?? "") : null);
+    dialog.addEventListener("close", () => resolve(answer()), { once: true });
   });
 }
 

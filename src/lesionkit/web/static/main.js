@@ -2,8 +2,9 @@
 
 import { Compare } from "./compare.js";
 import { byId } from "./dom.js";
+import { onFiles } from "./files.js";
 import { showError } from "./notice.js";
-import { onFiles, Photos } from "./photos.js";
+import { Photos } from "./photos.js";
 import { Review } from "./review.js";
 import { requestJson } from "./server.js";
 import { Workspace } from "./workspace.js";
@@ -11,20 +12,35 @@ import { Workspace } from "./workspace.js";
 async function start() {
   const setup = await requestJson("page/setup");
   const workspace = new Workspace();
-  const photos = new Photos(workspace, setup);
+  const visit = (subject) => go("photos", subject);
+  const photos = new Photos(workspace, setup, visit);
   const review = new Review(workspace);
-  const compare = new Compare(photos, (subject) => show("photos", subject));
+  const compare = new Compare(photos, visit);
   const tabs = [...document.querySelectorAll("[data-tab]")];
 
-  function show(view, subject) {
+  function show({ view, photo }) {
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close("");
     document.body.dataset.view = view;
     for (const tab of tabs) tab.setAttribute("aria-current", tab.dataset.tab === view);
-    if (view === "photos") photos.select(subject);
+    if (view === "photos") photos.select(photos.subjects.find(({ id }) => id === photo) ?? null);
     else if (view === "compare") compare.refresh();
     else review.open().catch(showError);
   }
 
-  for (const tab of tabs) tab.addEventListener("click", () => show(tab.dataset.tab));
+  // Back leads to the screen before. Going from one photo to another is no new screen.
+  function go(view, subject) {
+    const [before, screen] = [history.state, { view, photo: (view === "photos" && subject?.id) || null }];
+    const same = !before || (before.view === view && !before.photo === !screen.photo);
+    history[same ? "replaceState" : "pushState"](screen, "");
+    show(screen);
+  }
+
+  addEventListener("popstate", ({ state }) => state && show(state));
+  for (const tab of tabs) tab.addEventListener("click", () => go(tab.dataset.tab, photos.current ?? photos.subjects[0]));
+  document.querySelector(".brand").addEventListener("click", (event) => {
+    event.preventDefault();
+    visit(null);
+  });
   for (const [id, by] of Object.entries({ previous: -1, next: 1 })) {
     byId(id).addEventListener("click", () => (document.body.dataset.view === "review" ? review : photos).step(by));
   }
@@ -32,11 +48,11 @@ async function start() {
   onFiles((files, target) => {
     const subjects = photos.add(files);
     if (document.body.dataset.view === "compare") compare.take(subjects, target);
-    else show("photos", subjects[0]);
+    else visit(subjects[0]);
   });
 
   byId("review-tab").hidden = !setup.review;
-  show(setup.review ? "review" : "photos");
+  go(setup.review ? "review" : "photos");
 }
 
-start().catch(showError);
+start().catch(({ message }) => showError({ message, retry: () => location.reload() }));

@@ -2,8 +2,10 @@
 
 import { byId } from "./dom.js";
 
-export function showError(error) {
-  byId("notice-text").textContent = error.message;
+/** `retry`, if given, is offered as a button. */
+export function showError({ message, retry = null }) {
+  byId("notice-text").textContent = message;
+  Object.assign(byId("notice-retry"), { onclick: retry, hidden: !retry });
   byId("notice").hidden = false;
 }
 

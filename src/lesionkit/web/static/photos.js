@@ -1,11 +1,13 @@
 // The photos that the user has opened. They stay in the browser: each request carries its photo again.
 
-import { byId, centreInList, element, isTyping } from "./dom.js";
+import { ask, byId, centreInList, element } from "./dom.js";
 import { showError } from "./notice.js";
 import { request, requestJson } from "./server.js";
+import { connectSettings } from "./settings.js";
 import { Subject } from "./subject.js";
 
 const DOWNLOADS = { mask: "_segmentation.png", row: ".csv", report: "_report.html" };
+const STATUSES = { unsuitable: "Unsuitable", no_lesion: "None found", error: "Failed" };
 
 function fieldsOf(file, { method, point, outline, ruler, mmPerPixel, structures }) {
   return {
@@ -19,32 +21,42 @@ function fieldsOf(file, { method, point, outline, ruler, mmPerPixel, structures 
   };
 }
 
+// Corrections to these photos are saved nowhere.
+const hasWork = (subject) => subject.canUndo || Boolean(subject.inspection && subject.busy);
+
+/** The class and the words of a photo's chip. */
+function standingOf({ inspection, failure }) {
+  if (!inspection) return failure ? ["error", "Failed"] : ["", "Waiting…"];
+  const { status, diagnosis } = inspection.result;
+  if (status !== "ok") return [status, STATUSES[status]];
+  if (!diagnosis) return ["withheld", "Withheld"];
+  if (diagnosis.suspicious) return ["suspicious", "Suspicious"];
+  return ["", diagnosis.suspicious === false ? "Not flagged" : "No threshold"];
+}
+
 export class Photos {
   subjects = [];
 
   #workspace;
+  #visit;
   #current = null;
+  #opened = 0;
   #loading = Promise.resolve();
 
-  constructor(workspace, { method, methods }) {
+  /** `visit(subject)` goes to a photo's screen, or with null to the first screen. */
+  constructor(workspace, { method, methods }, visit) {
     this.#workspace = workspace;
+    this.#visit = visit;
     this.method = method;
     byId("method").append(...methods.map((name) => element("option", {}, name)));
-    const changeOn = (id, changes) =>
-      byId(id).addEventListener("change", ({ target }) => {
-        if (target.reportValidity()) workspace.change(changes(target.value || null));
-      });
-    changeOn("method", (method) => ({ method, outline: null }));
-    changeOn("mm-per-pixel", (mmPerPixel) => ({ mmPerPixel, ruler: null }));
-    changeOn("structures", (structures) => ({ structures }));
+    connectSettings(workspace);
     for (const kind of Object.keys(DOWNLOADS)) {
       byId(`download-${kind}`).addEventListener("click", () => this.#download(kind).catch(showError));
     }
     byId("close-photo").addEventListener("click", () => this.#close());
-    workspace.addEventListener("change", () => this.#drawSettings());
-    // Corrections to these photos are saved nowhere.
+    workspace.addEventListener("change", () => this.#drawDownloads());
     addEventListener("beforeunload", (event) => {
-      if (this.subjects.some(({ choices }) => choices.outline)) event.preventDefault();
+      if (this.subjects.some(hasWork)) event.preventDefault();
     });
   }
 
@@ -54,6 +66,7 @@ export class Photos {
       const inspect = (choices, picture) => requestJson("page/inspect", { ...fieldsOf(file, choices), picture });
       const subject = new Subject(file.name, { method: this.method }, inspect);
       subject.file = file;
+      subject.id = `${performance.timeOrigin}/${this.#opened++}`;
       subject.tile = this.#tile(subject);
       subject.loaded = this.#loading = this.#loading.then(() => subject.load());
       return subject;
@@ -63,42 +76,50 @@ export class Photos {
     return added;
   }
 
-  select(subject = this.#current ?? this.subjects[0] ?? null) {
-    this.#current = subject;
+  /** The photo that was looked at last. */
+  get current() {
+    return this.#current;
+  }
+
+  select(subject) {
+    this.#current = subject ?? this.#current;
     for (const other of this.subjects) other.tile.setAttribute("aria-current", other === subject);
     this.#workspace.show(subject);
     if (subject) centreInList(subject.tile);
   }
 
   step(by) {
-    this.select(this.subjects[this.subjects.indexOf(this.#current) + by]);
+    this.#visit(this.subjects[this.subjects.indexOf(this.#current) + by] ?? this.#current);
   }
 
   #tile(subject) {
     const image = element("img", { alt: "", hidden: "" });
-    const tile = element("button", { class: "tile", title: subject.name }, image, element("span", {}, subject.name));
-    tile.addEventListener("click", () => this.select(subject));
-    subject.addEventListener("change", () => {
+    const chip = element("b");
+    const caption = element("div", {}, element("span", {}, subject.name), chip);
+    const tile = element("button", { class: "tile", title: subject.name }, image, caption);
+    const draw = () => {
       if (subject.picture && image.hidden) Object.assign(image, { src: subject.picture.url, hidden: false });
-      tile.classList.toggle("failed", Boolean(subject.failure && !subject.inspection));
-    });
+      const [standing, words] = standingOf(subject);
+      Object.assign(chip, { className: `chip ${standing}`, textContent: words });
+    };
+    tile.addEventListener("click", () => this.#visit(subject));
+    subject.addEventListener("change", draw);
+    draw();
     return tile;
   }
 
-  #close() {
-    const index = this.subjects.indexOf(this.#current);
+  async #close() {
+    const subject = this.#current;
+    if (hasWork(subject) && (await ask(byId("close-dialog"))) === null) return;
+    const index = this.subjects.indexOf(subject);
     this.subjects.splice(index, 1)[0].tile.remove();
-    this.select(this.subjects[index] ?? this.subjects.at(-1) ?? null);
+    this.#visit((this.#current = this.subjects[index] ?? this.subjects.at(-1) ?? null));
   }
 
-  #drawSettings() {
-    const subject = this.#current;
-    if (!subject || subject.busy || subject !== this.#workspace.subject) return;
-    byId("method").value = subject.choices.method;
-    byId("mm-per-pixel").value = subject.choices.mmPerPixel ?? "";
-    byId("structures").value = subject.choices.structures ?? "";
-    byId("download-mask").disabled = !subject.inspection?.result.outline;
-    byId("download-row").disabled = byId("download-report").disabled = !subject.inspection;
+  #drawDownloads() {
+    const inspection = this.#current?.inspection;
+    byId("download-mask").disabled = !inspection?.result.outline;
+    byId("download-row").disabled = byId("download-report").disabled = !inspection;
   }
 
   async #download(kind) {
@@ -109,25 +130,4 @@ export class Photos {
     element("a", { href, download: subject.name.replace(/\.[^.]*$/, "") + DOWNLOADS[kind] }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   }
-}
-
-/** Call `open(files, target)` for files that are chosen, dropped or pasted anywhere on the page. */
-export function onFiles(open) {
-  const offer = (files, target) => files.length && open([...files], target);
-  document.addEventListener("change", ({ target }) => {
-    if (target.type !== "file") return;
-    offer(target.files, target);
-    target.value = "";
-  });
-  document.addEventListener("paste", (event) => isTyping(event) || offer(event.clipboardData.files, event.target));
-  document.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    document.body.classList.add("dropping");
-  });
-  document.addEventListener("dragleave", () => document.body.classList.remove("dropping"));
-  document.addEventListener("drop", (event) => {
-    event.preventDefault();
-    document.body.classList.remove("dropping");
-    offer(event.dataTransfer.files, event.target);
-  });
 }

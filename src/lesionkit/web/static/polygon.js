@@ -35,7 +35,7 @@ export function subdivided(ring, step) {
   });
 }
 
-/** Bring the border nearest `grip` to `target`. Its neighbours follow less and less, up to `reach` along it. */
+/** Move the border nearest `grip` as far as `target` is from it. Its neighbours follow less and less, up to `reach` along it. */
 export function pulled(ring, grip, target, reach) {
   const start = nearestIndex(ring, grip);
   const along = [0];
@@ -47,7 +47,7 @@ export function pulled(ring, grip, target, reach) {
     const oneWay = Math.abs(along[i] - along[start]);
     const share = Math.min(oneWay, perimeter - oneWay, limit) / limit;
     const weight = (1 + Math.cos(Math.PI * share)) / 2;
-    return point.map((v, axis) => v + weight * (target[axis] - ring[start][axis]));
+    return point.map((v, axis) => v + weight * (target[axis] - grip[axis]));
   });
 }
 

@@ -3,6 +3,7 @@
 import { ask, byId } from "./dom.js";
 
 const BUSY_RETRIES = 5;
+const FINAL_STATUSES = [400, 413, 415, 422];
 
 export function formOf(fields) {
   const form = new FormData();
@@ -26,13 +27,20 @@ export async function send(path, options = {}) {
   }
 }
 
+// A proxy in between may answer in its own words. What is `final` would only be refused again.
+async function failureOf(response) {
+  const { status } = response;
+  const { message = `The request failed with status ${status}.` } = await response.json().catch(() => ({}));
+  return Object.assign(new Error(message), { final: FINAL_STATUSES.includes(status) });
+}
+
 /** GET `path`, or POST `fields` to it. Throws the server's own message unless it succeeds. */
 export async function request(path, fields) {
   const options = fields ? { method: "POST", body: formOf(fields) } : {};
   for (let attempt = 0; ; attempt++) {
     const response = await send(path, options);
     if (response.ok) return response;
-    if (response.status !== 503 || attempt === BUSY_RETRIES) throw new Error((await response.json()).message);
+    if (response.status !== 503 || attempt === BUSY_RETRIES) throw await failureOf(response);
     await new Promise((resolve) => setTimeout(resolve, 1000 * response.headers.get("Retry-After")));
   }
 }

@@ -6,17 +6,22 @@ export class Subject extends EventTarget {
   /** An outline that is drawn but not yet measured. A quick second stroke builds on it. */
   draft = null;
   picture = null;
+  /** `{ message, retry }`, until the user's next step. `retry` is null where it would not help. */
   failure = null;
-  busy = false;
 
   #undo = [];
   #redo = [];
   #turn = Promise.resolve();
+  #unanswered = 0;
 
   /** `inspect(choices, wantsPicture)` asks the server. */
   constructor(name, choices, inspect) {
     super();
     Object.assign(this, { name, choices, inspect });
+  }
+
+  get busy() {
+    return this.#unanswered > 0;
   }
 
   get canUndo() {
@@ -76,10 +81,14 @@ export class Subject extends EventTarget {
 
   // One request at a time, so that a slow answer never overwrites a later one.
   #inTurn(work) {
+    this.#unanswered++;
+    this.#tell({ failure: null });
     this.#turn = this.#turn.then(async () => {
-      this.#tell({ busy: true, failure: null });
-      const failure = await work().then(() => null, (error) => error);
-      this.#tell({ busy: false, failure });
+      await work().catch(({ message, final }) => {
+        this.failure = { message, retry: final ? null : () => this.#inTurn(work) };
+      });
+      this.#unanswered--;
+      this.#tell({});
     });
     return this.#turn;
   }

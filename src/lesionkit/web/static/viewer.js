@@ -12,7 +12,7 @@ const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const middle = (a, b) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 
 export class Viewer {
-  /** `{ press, move, release, cancel, drags }`, or null to pan. */
+  /** `{ press, move, release, cancel, forget, drags }`, or null to pan. */
   tool = null;
 
   #svg = byId("viewer");
@@ -31,6 +31,8 @@ export class Viewer {
       this.#pointers.delete(event.pointerId);
       this.cancel();
     });
+    // A tap would go on to click whatever its stroke has put under the finger, such as a dialog's button.
+    this.#svg.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
     this.#svg.addEventListener("blur", () => this.#svg.classList.remove("pointing"));
     this.#svg.addEventListener("keydown", (event) => this.#key(event));
     this.#svg.addEventListener("wheel", (event) => {
@@ -101,6 +103,7 @@ export class Viewer {
     const [x, y] = this.#centre;
     this.#svg.setAttribute("viewBox", `${x - half[0]} ${y - half[1]} ${2 * half[0]} ${2 * half[1]}`);
     byId("viewer-cursor").setAttribute("transform", `translate(${this.#cursor}) scale(${pixel})`);
+    this.#svg.classList.toggle("whole", this.#zoom === 1);
     byId("zoom-level").textContent = `${this.#zoom.toFixed(1)}×`;
   }
 
@@ -154,6 +157,7 @@ export class Viewer {
       else this.#press(this.#cursor);
     } else if (event.key === "Escape") {
       this.cancel();
+      this.tool?.forget?.();
     } else {
       return;
     }

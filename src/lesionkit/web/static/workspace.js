@@ -1,6 +1,6 @@
 // The stage, its toolbar and the findings beside it, showing one Subject at a time.
 
-import { byId, element, isShown, isTyping } from "./dom.js";
+import { button, byId, element, isShown, isTyping } from "./dom.js";
 import { clearError, showError } from "./notice.js";
 import { draftRing, makeTool, rulerMarks } from "./tools.js";
 import { Viewer } from "./viewer.js";
@@ -73,11 +73,16 @@ export class Workspace extends EventTarget {
     this.#picture = picture;
 
     byId("photo-name").textContent = name;
-    byId("stage-message").textContent = failure?.message ?? "Analysing…";
+    byId("stage-message").textContent = failure ? "" : "Analysing…";
     // Both are rendered and escaped by the server, with the templates of the report.
     byId("viewer-overlay").innerHTML = inspection?.overlay ?? "";
     byId("findings").innerHTML = inspection?.findings ?? "";
-    if (!inspection && failure) byId("findings").append(element("p", { class: "verdict error" }, failure.message));
+    // On a narrow screen the verdict and its warnings stand above the photo, and the rest below.
+    byId("verdict").replaceChildren(...byId("findings").querySelectorAll(".verdict, .warnings"));
+    if (!inspection && failure) {
+      byId("verdict").append(element("p", { class: "verdict error" }, failure.message));
+      if (failure.retry) byId("verdict").append(button("Try again", failure.retry));
+    }
     byId("viewer-marks").replaceChildren(...rulerMarks(choices.ruler?.ends ?? []), ...(draft ? [draftRing(draft)] : []));
 
     byId("undo").disabled = !this.subject?.canUndo;
