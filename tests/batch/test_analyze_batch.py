@@ -65,7 +65,7 @@ def test_one_row_and_one_mask_for_each_photo_whatever_its_name(tmp_path, out):
     assert "not a JPEG" in rows["bad.jpg"]["message"]
     assert rows["plain.jpg"]["melanoma_probability"] == rows["plain.jpg"]["suspicious"] == ""
     record = json.loads((out / "run.json").read_text())
-    assert (record["format"], record["method"]) == (1, "plain") and record["finished"]
+    assert (record["format"], record["method"]) == (2, "plain") and record["finished"]
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="other systems allow no such names")
@@ -95,8 +95,8 @@ def test_a_second_run_reuses_what_holds(photos, out):
     assert run(photos, out).reused == 3 and rows_of(out) == first
     (out / "masks/20_segmentation.png").unlink()
     (out / "figures/30.svg").unlink()
-    assert run(photos, out).reused == 1 and rows_of(out) == first
-    assert (out / "masks/20_segmentation.png").exists()
+    assert run(photos, out, plain_analyzer(outline=None)).reused == 3 and rows_of(out) == first
+    assert (out / "masks/20_segmentation.png").exists() and (out / "figures/30.svg").exists()
 
 
 def test_a_changed_photo_is_noticed_even_with_its_old_size_and_date(tmp_path, out):
@@ -121,9 +121,11 @@ def test_a_changed_method_or_option_is_never_reused(photos, out):
 
 
 def test_photos_of_an_earlier_run_leave_the_table_but_keep_their_work(photos, out):
-    run(photos, out)
-    assert "2 photos of earlier runs" in run(photos / "20.png", out).lines()[-1]
+    analyze_batch(photos, out, plain_analyzer(), exports=["yolo", "coco", "isic"])
+    assert "2 photos of earlier runs" in run(photos / "20.png", out).closing[0]
     assert list(rows_of(out)) == ["20.png"]
+    for name, content in files_of(out).items():
+        assert name.startswith(".") or not ("30" in name or b"30.png" in content or b"\n30," in content), name
     assert run(photos, out).reused == 3
 
 

@@ -49,12 +49,10 @@ def test_least_certain_first(review):
 
 
 def test_decisions_are_saved_at_once_and_survive_another_method(review, photos, out):
-    originals = files_of(out / "masks")
     review.correct("a.png", SQUARE, Scale(0.1, "ruler"))
     review.accept("b.png")
     review.exclude("c.png")
     review.accept("skin.png")
-    assert files_of(out / "masks") == originals
     for _ in range(3):
         rows = rows_of(out)
         assert [rows[name]["review"] for name in ("a.png", "b.png", "c.png")] == [
@@ -66,6 +64,7 @@ def test_decisions_are_saved_at_once_and_survive_another_method(review, photos, 
         assert area(out, "b.png") == pytest.approx(math.pi * 400, rel=0.02)
         assert rows["c.png"]["melanoma_probability"] == "" and rows["skin.png"]["status"] == "no_lesion"
         assert read_mask(out / rows["a.png"]["mask"]).sum() == 6400
+        assert not (out / "masks/c_segmentation.png").exists()
         summary = analyze_batch(photos, out, OTHER)
     assert summary.reused == 4 and not summary.remarks
     reviewed = {image: (photo, read_mask(mask).sum()) for image, photo, mask, _ in review.folder.reviewed()}
@@ -86,7 +85,8 @@ def test_undo_restores_everything_and_excluding_loses_no_drawing(review, out):
     review.exclude("a.png")
     assert review.accept("a.png").review == "corrected" and area(out, "a.png") == 6400
     review.undo("a.png")
-    assert (rows_of(out), files_of(out / "figures")) == before and not files_of(out / "corrections")
+    assert (rows_of(out), files_of(out / "figures")) == before
+    assert [one.action for one in review.folder.history("a.png")] == ["correct", "exclude", "accept", "undo"]
 
 
 def test_a_correction_is_kept_but_not_applied_to_a_changed_photo(review, photos, out):
@@ -97,7 +97,7 @@ def test_a_correction_is_kept_but_not_applied_to_a_changed_photo(review, photos,
         with pytest.raises(InputError, match="has changed"):
             call()
     summary = analyze_batch(photos, out, plain_analyzer())
-    assert "Reviews not applied" in summary.lines()[-1] and rows_of(out)["a.png"]["review"] == ""
+    assert "not applied" in summary.lines()[-1] and rows_of(out)["a.png"]["review"] == ""
     assert files_of(out / "corrections") == saved
 
 

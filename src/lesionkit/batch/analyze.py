@@ -1,8 +1,8 @@
 """Many photos to a results folder, or to a stream of results."""
 
-import json
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,36 +11,38 @@ from lesionkit.analysis.result import Result
 from lesionkit.batch.inputs import Inputs, printable_name
 from lesionkit.batch.options import Options
 from lesionkit.batch.plan import Plan
-from lesionkit.batch.segment import KEPT
-from lesionkit.batch.summary import Progress, Summary, counted
-from lesionkit.batch.work import Outcome, Task, Work
-from lesionkit.batch.workers import Workers
-from lesionkit.files.atomic import write_atomically
-from lesionkit.photo.decode import PhotoError, file_bytes
-from lesionkit.photo.masks import read_mask
-from lesionkit.photo.outline import Outline
-from lesionkit.report.exports import check_formats, write_exports
-from lesionkit.report.views import write_folder_report
-from lesionkit.study.corrections import Correction, load_correction, save_correction
-from lesionkit.study.folder import ResultsFolder, mask_of
-from lesionkit.study.mask_files import ABSENT, digest, note_of, put_mask, remove
+from lesionkit.batch.summary import Summary, counted
+from lesionkit.batch.work import Done, Job, Work
+from lesionkit.batch.workers import Pool, Workers
+from lesionkit.datasets.names import listed
+from lesionkit.errors import InputError
+from lesionkit.files.fields import to_json
+from lesionkit.files.progress import Progress, silent
+from lesionkit.report.exports import check_formats
+from lesionkit.report.views import figure_shows, put_figure, sweep_pictures, write_views
+from lesionkit.study.copies import merge_copies, write_copy
+from lesionkit.study.folder import ResultsFolder
+from lesionkit.study.mask_files import UnfitMaskError, keep_edit, may_replace, new_edit, show_mask, shows
 from lesionkit.study.names import output_stems
-from lesionkit.study.store import Store, Stored, figure_path
+from lesionkit.study.records import Stored, figure_path, mask_of
+from lesionkit.study.stale import mark_stale
+from lesionkit.study.store import DamagedStoreError, StudyStore
 
-_LAPSED = "Reviews not applied, because the photo has changed since; they stay in corrections/"
+_UNAPPLIED = "Decisions kept but not applied, because their photo has changed or is not among the inputs"
 _ADOPTED = "Edited masks taken as corrections"
+_IN_THE_WAY = "Masks NOT written, because a person's file has the name; the next run takes it as a correction"
 
 
 def analyze_each(
     plan: Plan, analyzer: Analyzer, workers: Workers | None = None
 ) -> Iterator[tuple[str, Result]]:
     """Each photo's name and result, in order. Nothing is written; `plan.summary` keeps count."""
-    work = Work(analyzer, analyzer.record(), plan.options, keep=False)
+    work = Work(analyzer, analyzer.record(), keep=False)
     with (workers or Workers()).started(plan.summary.total) as pool:
-        for outcome in pool.map(work, plan.tasks()):
-            assert outcome.result
-            plan.summary.count(outcome.task.image, outcome.result.status, outcome.result.message)
-            yield outcome.task.image, outcome.result
+        for done in pool.map(work, plan.jobs()):
+            assert done.result
+            plan.summary.count(done.job.image, done.result.status, done.result.message)
+            yield done.job.image, done.result
 
 
 def analyze_batch(
@@ -51,40 +53,60 @@ def analyze_batch(
     options: Options | None = None,
     exports: Iterable[str] = (),
     workers: Workers | None = None,
-    progress: Progress | None = None,
+    progress: Progress = silent,
+    tell: Callable[[list[str]], None] = lambda notices: None,
 ) -> Summary:
-    """Write a results folder. What an earlier run left there is reused if it still holds."""
-    analyzer, options, exports = analyzer or Analyzer(), options or Options(), check_formats(exports)
-    plan = Plan(inputs, options)
+    """Write a results folder. What an earlier run left there is reused if it still holds.
+
+    `tell` gets the summary's notices before the first photo.
+    """
+    analyzer, exports = analyzer or Analyzer(), check_formats(exports)
+    plan = Plan(inputs, options or Options())
+    work = Work(analyzer, analyzer.record())
+    with (workers or Workers()).started(plan.summary.total) as pool:
+        tell(plan.summary.notices)
+        try:
+            _write_folder(ResultsFolder.create(output), plan, work, pool, exports, progress)
+        except DamagedStoreError as error:
+            ResultsFolder.renew(output)
+            plan.summary = plan.summary.afresh()
+            plan.summary.closing.append(f"The store was damaged, and is made again: {error.cause}.")
+            _write_folder(ResultsFolder.create(output), plan, work, pool, exports, progress)
+    return plan.summary
+
+
+def _write_folder(
+    folder: ResultsFolder, plan: Plan, work: Work, pool: Pool, exports: list[str], progress: Progress
+) -> None:
     summary = plan.summary
-    work = Work(analyzer, analyzer.record(), options)
-    with (workers or Workers()).started(summary.total) as pool:
-        folder = ResultsFolder.create(output)
-        with folder.locked():
-            record = {
-                **work.record,
-                "options": json.loads(json.dumps(asdict(options), default=str)),
-                # An export asked for once is kept up to date, or it would outlive its results.
-                "exports": sorted({*exports, *folder.exports}),
-                "started": _now(),
-                "finished": None,
-            }
-            folder.write_record(record)
-            folder.withdraw_overviews()
-            with folder.store() as store:
-                run = _Run(folder.path, store, plan)
-                if progress:
-                    progress(summary)
-                for outcome in pool.map(work, map(run.resumed, plan.tasks())):
-                    run.save(outcome)
-                    if progress:
-                        progress(summary)
-                summary.closing += _left_behind(*store.count_earlier())
-            folder.write_table()
-            write_folder_report(folder, analyzer.diagnosis_card)
-            summary.closing += write_exports(folder, record["exports"], analyzer.diagnosis_card)
-            folder.write_record(record | {"finished": _now(), "photos": summary.statuses})
-    return summary
+    with folder.locked():
+        record = {
+            **work.record,
+            "options": to_json(plan.options),
+            # An export asked for once is kept up to date, or it would outlive its results.
+            "exports": sorted({*exports, *folder.exports}),
+            "started": _now(),
+            "finished": None,
+        }
+        folder.withdraw_overviews()
+        folder.write_record(record)
+        with folder.store() as store:
+            run = _Run(store, plan, work)
+            try:
+                for done in progress(pool.map(work, map(run.resumed, plan.jobs())), summary.total):
+                    run.save(done)
+            except InputError, KeyboardInterrupt:
+                with suppress(Exception):
+                    store.commit()
+                raise
+            if earlier := store.count_earlier():
+                summary.closing.append(
+                    f"Left out of all outputs: {counted(earlier, 'photo')} of earlier runs."
+                )
+            summary.closing += listed(store.unapplied(), _UNAPPLIED)
+        summary.closing += write_views(folder, work.analyzer.diagnosis_card)
+        folder.write_record(record | {"finished": _now(), "photos": summary.statuses})
+        mark_stale(folder.path, ())
 
 
 def _now() -> str:
@@ -92,93 +114,83 @@ def _now() -> str:
 
 
 class _Run:
-    """Tells each task what the folder already has, and saves each outcome in it."""
+    """Tells each job what the folder already has, and saves what is done in it."""
 
-    def __init__(self, folder: Path, store: Store, plan: Plan) -> None:
-        self._folder, self._store, self._plan, self._summary = folder, store, plan, plan.summary
+    def __init__(self, store: StudyStore, plan: Plan, work: Work) -> None:
+        self._folder, self._store, self._plan, self._work = store.folder, store, plan, work
+        self._summary = plan.summary
         self._stems = dict(zip(plan.paths, output_stems(list(plan.paths)), strict=True))
-        store.begin_run()
+        self._summary.closing += merge_copies(store)
+        self._take_edits()
+        store.begin_run(self._stems)
+        store.commit()
+        sweep_pictures(self._folder, set(self._stems.values()))
 
-    def resumed(self, task: Task) -> Task:
-        task = task._replace(correction=load_correction(self._folder, task.image))
-        if not (known := self._store.known(task.image)):
-            return task
-        mask = self._folder / mask_of(known.stem)
-        note = note_of(mask)
-        if note is None:
-            return task._replace(correction=self._adopted(task, mask))
-        if known.stem != self._stems[task.image]:
-            if note.startswith(known.key or ABSENT):
-                remove(mask)
-            return task
-        # A killed run may have replaced the files without storing the result that goes with them.
-        whole = note.startswith(known.key) if known.mask else note == ABSENT
-        whole = whole and figure_path(self._folder, known.stem).exists()
-        return task._replace(known=known.key) if whole else task
+    def _take_edits(self) -> None:
+        """Before any photo changes its name or its content, since an edit is about the photo as it was."""
+        folder, store = self._folder, self._store
+        for image in [
+            k.image for k in store.with_files() if not may_replace(folder, folder / mask_of(k.stem))
+        ]:
+            stored = store.get(image, earlier=True)
+            assert stored
+            try:
+                if edit := new_edit(stored, store.decision(stored.digest, image)):
+                    edit = store.append(edit, image)
+                    store.commit()
+                    keep_edit(folder, folder / mask_of(stored.stem))
+                    write_copy(folder, edit)
+                    self._summary.remarks[_ADOPTED].append(image)
+            except UnfitMaskError as error:
+                self._summary.closing.append(str(error))
 
-    def _adopted(self, task: Task, mask: Path) -> Correction | None:
-        """A mask that a person edited in place is a correction, once."""
-        stored = self._store.get(task.image)
-        if not (stored and (size := stored.original.size)):
-            return task.correction
-        try:
-            content = file_bytes(mask)
-            if task.correction and task.correction.adopted == digest(content):
-                return task.correction
-            outline = Outline.from_mask(read_mask(content, size))
-        except PhotoError:
-            return task.correction
-        scale = task.correction.scale if task.correction and task.correction.digest == stored.digest else None
-        correction = Correction(
-            stored.digest, size, outline, drawn=True, scale=scale, adopted=digest(content)
-        )
-        save_correction(self._folder, task.image, correction)
-        self._summary.remarks[_ADOPTED].append(task.image)
-        return correction
+    def resumed(self, job: Job) -> Job:
+        if not (known := self._store.known(job.image)):
+            return job
+        decision, stem = self._store.decision(known.digest, job.image), self._stems[job.image]
+        job = job._replace(known=known.key, decision=replace(decision, spared=()))
+        # A kill may have come between a result and its files.
+        if (
+            (known.stem, known.decided) == (stem, decision.time)
+            and shows(self._folder / mask_of(stem), known.basis if known.mask else None, decision)
+            and figure_shows(figure_path(self._folder, stem), known.basis)
+        ):
+            return job
+        stored = self._store.get(job.image, earlier=True)
+        return job._replace(saved=stored and stored.original)
 
-    def save(self, outcome: Outcome) -> None:
-        task, original, result = outcome.task, outcome.original, outcome.result
-        image, source, stem = task.image, Path(task.source), self._stems[task.image]
-        position, columns = self._summary.done, self._plan.columns(image)
-        if not (original and result):
-            status, review = self._store.keep(image, position, source, columns)
-            self._summary.count(image, status, reused=True)
-        else:
-            review = outcome.review
-            written = put_mask(self._folder / mask_of(stem), outcome.mask)
-            if not (written or review):
-                self._summary.remarks[KEPT].append(image)
-            if outcome.figure:
-                write_atomically(figure_path(self._folder, stem), outcome.figure)
-            else:
-                remove(figure_path(self._folder, stem))
+    def save(self, done: Done) -> None:
+        job, store, reused = done.job, self._store, done.key == done.job.known
+        image, source, stem = job.image, Path(job.source), self._stems[job.image]
+        if (decision := store.decision(done.digest, image)).time != done.decided:  # made under another name
+            done = self._work(job._replace(known=done.key, saved=done.original, decision=decision))
+        visit = self._plan.visit(image)
+        if done.original and done.result:
             stored = Stored(
-                folder=self._folder,
-                image=image,
-                source=source,
-                stem=stem,
-                digest=outcome.digest,
-                key=outcome.key,
-                original=original,
-                result=result,
-                review=review,
-                mask=mask_of(stem) if written and outcome.mask else "",
-                given_mask=";".join(printable_name(path.name) for path in task.masks),
-                columns=columns,
+                *(
+                    self._folder,
+                    image,
+                    source,
+                    stem,
+                    done.digest,
+                    done.key,
+                    done.original,
+                    done.result,
+                    visit,
+                ),
+                options=to_json(job.options),
+                given_mask=";".join(printable_name(path.name) for path in job.masks),
+                review=decision.review if done.decided else "",
+                decided=done.decided,
             )
-            self._store.put(stored, position)
-            self._summary.count(image, result.status, result.message)
-        if task.correction and not review and image not in self._summary.errors:
-            self._summary.remarks[_LAPSED].append(image)
-
-
-def _left_behind(earlier: int, reviewed: int) -> list[str]:
-    kept = (
-        f"Not in results.csv: {counted(earlier, 'photo')} of earlier runs only. "
-        "Their masks and corrections are kept."
-    )
-    unused = (
-        f"Of those, {reviewed:,} had been reviewed. A review belongs to a photo's name: "
-        "give the same input folder as before for it to apply."
-    )
-    return [kept] * bool(earlier) + [unused] * bool(reviewed)
+            if not show_mask(stored, decision, done.mask):
+                self._summary.remarks[_IN_THE_WAY].append(image)
+            put_figure(stored, done.figure)
+            store.put(stored)
+        known = store.known(image) if done.result is None else None
+        store.place(image, self._summary.done, stem, source, visit)
+        store.commit(unless_recent=True)
+        if done.result:
+            self._summary.count(image, done.result.status, done.result.message, reused=reused)
+        elif known:
+            self._summary.count(image, known.status, reused=True)

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from lesionkit.errors import InputError
 from lesionkit.measure.stolz import check_structures
@@ -12,6 +13,8 @@ from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, read_photo
 from lesionkit.photo.scale import Scale
+
+_FOR_THE_BATCH = ("camera", "table", "masks")
 
 
 @dataclass(frozen=True)
@@ -47,5 +50,16 @@ class Options:
             with suppress(PhotoError):  # that is the photo's fault, and gets its row
                 checked_aim(read_photo(*photos), self.point, self.box and Box(*self.box))
 
-    def scale_of(self, photo: Photo) -> Scale | None:
-        return Scale.from_camera(*self.camera, max(photo.size)) if self.camera else self.scale
+    def for_photo(self, **own: Any) -> Options:
+        """All that decides one photo's result. `own` is from its row of the table, and wins unless None."""
+        given = {name: value for name, value in own.items() if value is not None}
+        return replace(
+            self, table=None, masks=None, camera=None if "scale" in given else self.camera, **given
+        )
+
+    def arguments(self, photo: Photo) -> dict[str, Any]:
+        """For `Analyzer.analyze`, which takes each option of a photo under its name."""
+        arguments = {name: value for name, value in vars(self).items() if name not in _FOR_THE_BATCH}
+        return arguments | (
+            {"scale": Scale.from_camera(*self.camera, max(photo.size))} if self.camera else {}
+        )

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lesionkit.batch.inputs import Inputs, list_photos
 from lesionkit.batch.options import Options
 from lesionkit.batch.summary import Summary
-from lesionkit.batch.work import Task
+from lesionkit.batch.work import Job
 from lesionkit.datasets.names import listed
 from lesionkit.errors import InputError
 from lesionkit.photo.pairing import pair_masks
 from lesionkit.photo.scale import Scale
+from lesionkit.study.records import Visit
+
+if TYPE_CHECKING:
+    from lesionkit.datasets.table import Row
 
 
 class Plan:
@@ -22,22 +27,32 @@ class Plan:
         self.summary = Summary.of(listing)
         options.check(self.paths.values())
         self._headers: tuple[str, ...] = ()
-        self._rows: dict[str, tuple[Scale | None, tuple[str, ...]]] = {}
+        self._cells: dict[str, tuple[str, ...]] = {}
         self._masks: dict[str, tuple[Path, ...]] = {}
         if options.table:
             self._join(Path(options.table))
         if options.masks:
             self._pair(Path(options.masks))
 
-    def tasks(self) -> Iterator[Task]:
+    def jobs(self) -> Iterator[Job]:
         for image, source in self.paths.items():
-            scale, _ = self._rows.get(image, (None, ()))
-            yield Task(image, source, scale=scale, masks=self._masks.get(image, ()))
+            row = self._row(image)
+            scale = Scale(value, "table") if (value := row and row.mm_per_pixel) else None
+            yield Job(image, source, self.options.for_photo(scale=scale), self._masks.get(image, ()))
 
-    def columns(self, image: str) -> dict[str, str]:
+    def visit(self, image: str) -> Visit:
         """Every photo has every column of the table, blank if it has no row."""
-        _, cells = self._rows.get(image, (None, ("",) * len(self._headers)))
-        return dict(zip(self._headers, cells, strict=True))
+        if row := self._row(image):
+            return Visit(row.get("patient_id"), row.get("lesion_id"), columns=row.columns)
+        return Visit(columns=dict.fromkeys(self._headers, ""))
+
+    def _row(self, image: str) -> Row | None:
+        """Only the cells are kept, since 50,000 rows would take far more memory."""
+        if (cells := self._cells.get(image)) is None:
+            return None
+        from lesionkit.datasets.table import Row
+
+        return Row(image, image, dict(zip(self._headers, cells, strict=True)))
 
     def _join(self, path: Path) -> None:
         from lesionkit.datasets.table import read_table
@@ -47,8 +62,8 @@ class Plan:
         self.summary.notices += match.problems
         self._headers = table.columns
         for image, row in match.rows.items():
-            scale = Scale(value, "table") if (value := row.mm_per_pixel) else None
-            self._rows[image] = scale, tuple(row.columns.get(header, "") for header in table.columns)
+            _ = row.mm_per_pixel  # a wrong cell is refused now
+            self._cells[image] = tuple(row.columns.get(header, "") for header in table.columns)
 
     def _pair(self, folder: Path) -> None:
         pairing = pair_masks({image: Path(path) for image, path in self.paths.items()}, folder.resolve())

@@ -1,92 +1,208 @@
 """Accept, correct or exclude the outlines of a results folder. Each decision is saved at once."""
 
 import os
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
 
 from lesionkit.analysis.analyzer import Analyzer
-from lesionkit.batch.work import corrected
+from lesionkit.batch.options import Options
+from lesionkit.batch.work import ABOUT_THE_PHOTO, asks_for, decided
 from lesionkit.errors import InputError
-from lesionkit.files.atomic import write_atomically
+from lesionkit.files.atomic import WriteError
+from lesionkit.files.fields import from_json
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.scale import Scale
-from lesionkit.report.exports import write_exports
 from lesionkit.report.figure import figure_svg
-from lesionkit.report.views import write_folder_report
-from lesionkit.study.corrections import Correction, load_correction, save_correction
+from lesionkit.report.table import update_row, write_table
+from lesionkit.report.views import figure_shows, put_figure, write_views
+from lesionkit.study.copies import merge_copies, write_copy
+from lesionkit.study.decisions import Decision
 from lesionkit.study.folder import ResultsFolder, source_bytes
-from lesionkit.study.store import Stored
+from lesionkit.study.mask_files import keep_edit, may_replace, new_edit, show_mask
+from lesionkit.study.records import Stored, mask_of
+from lesionkit.study.stale import PICTURES, TABLE, VIEWS, mark_stale, stale_views
+
+_QUICKLY_WRITTEN = 1000  # rows of results.csv
+
+
+class ChangedError(InputError):
+    """A decision was made on a photo as it no longer is."""
 
 
 class Review:
-    """Threads may share it. results.csv follows at once; report and exports at `write_report`."""
+    """Threads may share it. results.csv, masks/ and figures/ follow at once, and the rest at `write_report`.
+
+    A decision is refused if `seen`, the `version` of the photo that the person saw, is not the latest.
+    """
 
     def __init__(self, path: str | os.PathLike[str], analyzer: Analyzer | None = None) -> None:
         """`analyzer` is needed only for results of a method of your own."""
         self.folder = ResultsFolder(path)
-        self._analyzer = analyzer
+        self._own = analyzer
+        self._built: tuple[object, Analyzer] | None = None
+        # The folder's own lock gives up after seconds; a decision should wait for a long report instead.
+        self._turn = threading.Lock()
 
-    @cached_property
+    @property
     def analyzer(self) -> Analyzer:
         """The one that made these results."""
-        return self._analyzer or Analyzer.from_record(self.folder.record)
+        if self._own:
+            return self._own
+        record = self.folder.record
+        if not self._built or self._built[0] != record:
+            self._built = record, Analyzer.from_record(record)
+        return self._built[1]
 
-    def accept(self, image: str) -> Stored:
-        """Keep the outline as it is now, whatever a later run finds."""
-        return self._decide(image, lambda now: replace(now, excluded=False))
+    @property
+    def stale(self) -> set[str]:
+        """The views that lack a decision."""
+        return stale_views(self.folder.path)
 
-    def correct(self, image: str, outline: Outline | None, scale: Scale | None = None) -> Stored:
+    def current(self, image: str) -> Stored:
+        """The photo with every decision applied, an edit of its mask included."""
+        with self._writing():
+            return self._settled(image)[0]
+
+    def accept(self, image: str, *, seen: str | None = None) -> Stored:
+        """Keep the outline as it is now, whatever a later run finds. It also ends an exclusion."""
+
+        def accepted(now: Decision, stored: Stored) -> Decision:
+            return replace(
+                now, verdict=now.verdict or "accepted", outline=stored.result.outline, excluded=False
+            )
+
+        return self._decide(image, "accept", accepted, seen)
+
+    def correct(
+        self, image: str, outline: Outline | None, scale: Scale | None = None, *, seen: str | None = None
+    ) -> Stored:
         """Measure and diagnose with this outline from now on. None says that there is no lesion."""
         whole = outline and outline.in_one_piece()
         if outline and not whole:
             raise InputError("The outline covers no pixel of the photo.")
 
-        def decision(now: Correction) -> Correction:
+        def corrected(now: Decision, stored: Stored) -> Decision:
             if whole and whole.size != now.size:
                 raise InputError(f"The outline is for a photo of size {whole.size}, not {now.size}.")
-            drawn = now.drawn or whole != now.outline
-            return replace(now, outline=whole, drawn=drawn, excluded=False, scale=scale or now.scale)
+            if whole != stored.result.outline:
+                now = replace(now, verdict="corrected", origin="")
+            return replace(now, verdict=now.verdict or "accepted", outline=whole, scale=scale or now.scale)
 
-        return self._decide(image, decision)
+        return self._decide(image, "correct", corrected, seen)
 
-    def exclude(self, image: str) -> Stored:
-        """Blank its figures in results.csv, and leave it out of the exports and of training."""
-        return self._decide(image, lambda now: replace(now, excluded=True))
+    def exclude(self, image: str, *, seen: str | None = None) -> Stored:
+        """Blank its figures in results.csv, and leave it out of masks/, the exports and training."""
+        return self._decide(image, "exclude", lambda now, _: replace(now, excluded=True), seen)
 
-    def undo(self, image: str) -> Stored:
-        """Back to the method's own result."""
-        return self._decide(image, lambda _: None)
+    def reopen(self, image: str, *, seen: str | None = None) -> Stored:
+        """Take back an exclusion or else an acceptance, but never a correction."""
 
-    def write_report(self) -> None:
-        with self.folder.locked():
-            write_folder_report(self.folder, self.analyzer.diagnosis_card)
-            write_exports(self.folder, self.folder.exports, self.analyzer.diagnosis_card)
+        def reopened(now: Decision, _: Stored) -> Decision:
+            kept = now.excluded or now.verdict == "corrected"
+            return replace(now, excluded=False) if kept else Decision(now.digest)
 
-    def _decide(self, image: str, decision: Callable[[Correction], Correction | None]) -> Stored:
-        with self.folder.locked():
-            stored = self.folder.get(image)
+        return self._decide(image, "reopen", reopened, seen)
+
+    def undo(self, image: str, to: str | None = None, *, seen: str | None = None) -> Stored:
+        """Back to the method's outline, or to that of the decision with the time `to`. An exclusion stays."""
+
+        def undone(now: Decision, _: Stored) -> Decision:
+            earlier = {one.time: one for one in self.folder.history(image)} | {None: Decision(now.digest)}
+            if to not in earlier:
+                raise InputError(f"{image} has no decision of {to}.")
+            return replace(earlier[to], digest=now.digest, excluded=now.excluded)
+
+        return self._decide(image, "undo", undone, seen)
+
+    def write_report(self) -> list[str]:
+        """Bring every view up to date. Returns what to tell the user."""
+        folder, behind = self.folder, set[str]()
+        with self._writing():
+            with folder.store() as store:
+                lines = merge_copies(store)
+                touched = [
+                    known.image
+                    for known in store.with_files()
+                    if store.decision(known.digest, known.image).time
+                    or not may_replace(folder.path, folder.path / mask_of(known.stem))
+                ]
+                touched = [image for image in touched if store.get(image)]
+            for image in touched:
+                try:
+                    self._settled(image, pictures=True)
+                except InputError as error:
+                    lines.append(str(error))
+                    behind.add(PICTURES)
+            lines += write_views(folder, self.analyzer.diagnosis_card)
+            mark_stale(folder.path, behind if folder.record["finished"] else VIEWS)
+        return lines
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        with self._turn, self.folder.locked():
+            yield
+
+    def _decide(
+        self, image: str, action: str, change: Callable[[Decision, Stored], Decision], seen: str | None
+    ) -> Stored:
+        with self._writing():
+            stored, now = self._settled(image)
             if stored.original.status == "error":
                 raise InputError(f"{image} could not be read, so there is nothing to review.")
-            earlier = load_correction(self.folder.path, image)
-            now = Correction(stored.digest, stored.original.size, stored.original.outline)
-            if earlier:
-                now = earlier if stored.review else replace(now, adopted=earlier.adopted)
-            correction = decision(now)
-            result, figure = stored.result, None
-            wanted = correction or Correction(stored.digest, now.size, stored.original.outline)
-            if wanted.outline != result.outline or (wanted.scale or stored.original.scale) != result.scale:
-                photo = read_photo(source_bytes(stored))
-                structures = self.folder.record["options"]["structures"]
-                result, _ = corrected(self.analyzer, photo, stored.original, correction, structures)
-                figure = figure_svg(photo, result)
-            save_correction(self.folder.path, image, correction)
-            if figure and stored.figure:
-                write_atomically(stored.figure, figure)
-            # With no key, the next run works this photo out again from the saved decision.
-            stored = replace(stored, key="", result=result, review=correction.review if correction else "")
-            with self.folder.store() as store:
-                store.put(stored)
-            self.folder.write_table()
-            return stored
+            if seen not in (None, stored.version):
+                raise ChangedError(f"{image} has changed since it was shown, so that was not saved.")
+            warnings = tuple(code for code in stored.result.warnings if code in ABOUT_THE_PHOTO)
+            now = replace(now, digest=stored.digest, size=stored.original.size, warnings=warnings)
+            return self._applied(stored, replace(change(now, stored), action=action, time=""))[0]
+
+    def _settled(self, image: str, *, pictures: bool = False) -> tuple[Stored, Decision]:
+        stored = self.folder.get(image)
+        with self.folder.store() as store:
+            now = store.decision(stored.digest, image)
+        if edit := new_edit(stored, now):
+            return self._applied(stored, replace(edit, time=""), edited=True)
+        if stored.decided != now.time:
+            return self._applied(stored, now)
+        if pictures:
+            show_mask(stored, now)
+            if stored.figure and not figure_shows(stored.figure, stored.basis):
+                put_figure(stored, figure_svg(read_photo(source_bytes(stored)), stored.result))
+        return stored, now
+
+    def _applied(
+        self, before: Stored, decision: Decision, *, edited: bool = False
+    ) -> tuple[Stored, Decision]:
+        """A decision without a time is appended. Once it is stored, no failure to write a view undoes it."""
+        folder, result, figure = self.folder, before.result, None
+        if asks_for(decision, before.original) != (result.outline, result.scale):
+            photo, options = read_photo(source_bytes(before)), from_json(Options, before.options)
+            result = decided(self.analyzer, photo, before.original, decision, options)
+            figure = figure_svg(photo, result)
+        was_stale = self.stale
+        mark_stale(folder.path, VIEWS)
+        with folder.store() as store:
+            decision = decision if decision.time else store.append(decision, before.image)
+            after = replace(before, result=result, review=decision.review, decided=decision.time)
+            store.put(after)
+            is_small = len(store) <= _QUICKLY_WRITTEN
+        stale = set(VIEWS)
+        with suppress(WriteError):
+            if edited:
+                keep_edit(folder.path, folder.path / mask_of(before.stem))
+            write_copy(folder.path, decision)
+            if figure:
+                put_figure(after, figure)
+            if show_mask(after, decision) and PICTURES not in was_stale:
+                stale.remove(PICTURES)
+        with suppress(WriteError):
+            if TABLE not in was_stale and update_row(folder, before, after):
+                stale.remove(TABLE)
+            elif is_small:
+                write_table(folder)
+                stale -= {TABLE} if folder.record["finished"] else set()
+        with suppress(WriteError):
+            mark_stale(folder.path, stale)
+        return after, decision

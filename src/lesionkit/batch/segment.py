@@ -6,16 +6,17 @@ from pathlib import Path
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch.inputs import Inputs, list_photos
 from lesionkit.batch.options import Options
-from lesionkit.batch.summary import Progress, Summary
-from lesionkit.batch.work import Task, Work
+from lesionkit.batch.summary import Summary
+from lesionkit.batch.work import Job, Work
 from lesionkit.batch.workers import Workers
+from lesionkit.files.progress import Progress, silent
 from lesionkit.photo.masks import mask_name
 from lesionkit.study.mask_files import note_of, put_mask
 from lesionkit.study.names import output_stems
 
 _BLACK = "No lesion found, so the mask is all black; this does not exclude one"
 _UNSUITABLE = "Not skin, or too poor to read, so the mask is all black"
-KEPT = "Masks NOT written, because a file that lesionkit did not write, or that was edited, has the name"
+_KEPT = "Masks NOT written, because a file that lesionkit did not write, or that was edited, has the name"
 
 
 def segment_batch(
@@ -25,7 +26,7 @@ def segment_batch(
     *,
     options: Options | None = None,
     workers: Workers | None = None,
-    progress: Progress | None = None,
+    progress: Progress = silent,
 ) -> Summary:
     """Write a mask for each readable photo. Each mask says what made it, so a later run skips what holds.
 
@@ -36,28 +37,26 @@ def segment_batch(
     summary = Summary.of(listing)
     options.check(listing.paths.values())
     stems = dict(zip(listing.paths, output_stems(list(listing.paths)), strict=True))
-    saved_statuses = {}
+    own, saved_statuses = Options(point=options.point, box=options.box), {}
 
-    def tasks() -> Iterator[Task]:
+    def jobs() -> Iterator[Job]:
         for image, source in listing.paths.items():
-            key, _, saved_statuses[image] = (note_of(Path(output, mask_name(stems[image]))) or "").partition(
-                " "
-            )
-            yield Task(image, source, key)
+            note = note_of(Path(output, mask_name(stems[image]))) or ""
+            key, _, saved_statuses[image] = note.partition(" ")
+            yield Job(image, source, own, known=key)
 
-    work = Work(analyzer, analyzer.record(), options, diagnose=False)
+    work = Work(analyzer, analyzer.record(), diagnose=False)
     with (workers or Workers()).started(summary.total) as pool:
-        if progress:
-            progress(summary)
-        for outcome in pool.map(work, tasks()):
-            image, result = outcome.task.image, outcome.result
-            status = saved_statuses.pop(image)
+        for done in progress(pool.map(work, jobs()), summary.total):
+            image, result = done.job.image, done.result
+            status, path = saved_statuses.pop(image), Path(output, mask_name(stems[image]))
             status = result.status if result else status
             summary.count(image, status, result.message if result else "", reused=result is None)
-            if result and not put_mask(Path(output, mask_name(stems[image])), outcome.mask):
-                summary.remarks[KEPT].append(image)
-            elif status in ("no_lesion", "unsuitable"):
+            if result and note_of(path) is None:
+                summary.remarks[_KEPT].append(image)
+                continue
+            if result:
+                put_mask(path, done.mask)
+            if status in ("no_lesion", "unsuitable"):
                 summary.remarks[_BLACK if status == "no_lesion" else _UNSUITABLE].append(image)
-            if progress:
-                progress(summary)
     return summary

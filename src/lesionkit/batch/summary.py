@@ -1,7 +1,6 @@
 """How a batch is going, and how it went."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from lesionkit.batch.inputs import Listing
@@ -27,6 +26,9 @@ class Summary:
     @classmethod
     def of(cls, listing: Listing) -> Summary:
         return cls(len(listing.paths), listing.passed_over, listing.unreadable_folders)
+
+    def afresh(self) -> Summary:
+        return Summary(self.total, self.passed_over, self.unreadable_folders, self.notices)
 
     @property
     def done(self) -> int:
@@ -58,10 +60,6 @@ class Summary:
         for what, images in self.remarks.items():
             lines += listed(images, what)
         return lines + self.closing
-
-
-type Progress = Callable[[Summary], None]
-"""Called before the first photo and after each one."""
 
 
 def counted(count: int, noun: str) -> str:

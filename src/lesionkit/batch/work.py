@@ -1,8 +1,6 @@
 """What a worker does with one photo. It only reads: the batch's own process writes every file."""
 
-import hashlib
-import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,36 +8,45 @@ from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.result import NONE_FOUND, Result
 from lesionkit.batch.options import Options
 from lesionkit.errors import InputError
+from lesionkit.files.fields import to_json
+from lesionkit.files.hashes import digest, key_of
 from lesionkit.photo.decode import PhotoError, file_bytes
 from lesionkit.photo.masks import mask_png, read_mask
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import read_photo
-from lesionkit.photo.scale import Scale
-from lesionkit.study.corrections import Correction
-from lesionkit.study.mask_files import digest
+from lesionkit.study.decisions import Decision
+from lesionkit.study.records import basis_of, has_mask
+
+ABOUT_THE_PHOTO = ("several_lesions",)
+"""The warnings of a method's outlining that hold for any other outline too."""
 
 
-class Task(NamedTuple):
-    """`known` is the key of the result already saved, and `masks` are the user's that fit the photo."""
+class Job(NamedTuple):
+    """`options` are this photo's own, and `masks` are the user's that fit it.
+
+    `known` is the key of a saved result. If that still holds, nothing is done; or, given that result as
+    `saved`, only the decision is applied and the pictures are made.
+    """
 
     image: str
     source: str
-    known: str = ""
-    scale: Scale | None = None
+    options: Options
     masks: tuple[Path, ...] = ()
-    correction: Correction | None = None
+    known: str = ""
+    saved: Result | None = None
+    decision: Decision = Decision("")
 
 
-class Outcome(NamedTuple):
-    """Without `original`, the saved result holds. `mask` is of `original`, and `figure` of `result`."""
+class Done(NamedTuple):
+    """Without `original`, all that is saved holds. `decided` is the time of the decision that was applied."""
 
-    task: Task
+    job: Job
     key: str
     digest: str = ""
     original: Result | None = None
     result: Result | None = None
-    review: str = ""
+    decided: str = ""
     mask: bytes | None = None
     figure: bytes | None = None
 
@@ -50,85 +57,77 @@ class Work:
 
     analyzer: Analyzer
     record: dict[str, Any]
-    options: Options
     diagnose: bool = True
     keep: bool = True
 
-    def __call__(self, task: Task) -> Outcome:
+    def __call__(self, job: Job) -> Done:
         if self.analyzer.record() != self.record:
             raise InputError(
                 "A worker has other versions or models than this machine. Install the same on all."
             )
         try:
-            return self._outcome(task)
+            return self._done(job)
         except PhotoError as error:
             failed = self.analyzer.failed(str(error))
         except InputError:
             raise
         except Exception as error:  # one strange photo must not end a night's run
             failed = self.analyzer.failed(f"The analysis failed: {type(error).__name__}: {error}")
-        return Outcome(task, "", "", failed, failed)
+        return Done(job._replace(known=""), "failed", "", failed, failed)
 
-    def _outcome(self, task: Task) -> Outcome:
-        content = file_bytes(task.source)
-        masks = [_mask_bytes(path) for path in task.masks]
-        photo_digest = digest(content)
-        key = self._key(task, [photo_digest, *map(digest, masks)])
-        if key == task.known:
-            return Outcome(task, key)
-        photo = read_photo(content)
-        original = self._analysed(photo, task, masks)
+    def _done(self, job: Job) -> Done:
+        content = file_bytes(job.source)
+        masks = [_mask_bytes(path) for path in job.masks]
         if not self.keep:
-            return Outcome(task, key, photo_digest, original, original)
-        drawn = original.outline or not self.diagnose
-        mask = mask_png(original.outline, photo.size, f"{key} {original.status}") if drawn else None
+            result = self._analysed(read_photo(content), job, masks)
+            return Done(job, "", "", result, result)
+        photo_digest, named_masks = digest(content), [path.name for path in job.masks]
+        given = photo_digest, [*map(digest, masks)], named_masks, to_json(job.options)
+        key = key_of(self.record, self.diagnose, given)
+        if key == job.known and not job.saved:
+            return Done(job, key, photo_digest, decided=job.decision.time)
+        photo = read_photo(content)
+        original = job.saved if job.saved and key == job.known else self._analysed(photo, job, masks)
         if not self.diagnose:
-            return Outcome(task, key, photo_digest, original, original, mask=mask)
+            png = mask_png(original.outline, photo.size, f"{key} {original.status}")
+            return Done(job, key, photo_digest, original, original, mask=png)
         from lesionkit.report.figure import figure_svg
 
-        correction = task.correction if task.correction and task.correction.digest == photo_digest else None
-        result, review = corrected(self.analyzer, photo, original, correction, self.options.structures)
-        return Outcome(task, key, photo_digest, original, result, review, mask, figure_svg(photo, result))
+        decision = job.decision if photo_digest.startswith(job.decision.digest) else Decision("")
+        result = decided(self.analyzer, photo, original, decision, job.options)
+        basis = basis_of(key, original, result)
+        mask = mask_png(result.outline, photo.size, basis) if has_mask(result, decision.review) else None
+        return Done(job, key, photo_digest, original, result, decision.time, mask, figure_svg(photo, result))
 
-    def _key(self, task: Task, digests: list[str]) -> str:
-        options = self.options
-        scale = repr(task.scale or options.scale or options.camera)
-        correction = task.correction and task.correction.to_json()
-        parts = [self.record, self.diagnose, digests, scale, options.point, options.box, options.structures]
-        return hashlib.sha256(json.dumps([*parts, correction], sort_keys=True).encode()).hexdigest()[:32]
-
-    def _analysed(self, photo: Photo, task: Task, masks: list[bytes]) -> Result:
-        options = self.options
+    def _analysed(self, photo: Photo, job: Job, masks: list[bytes]) -> Result:
         if not self.diagnose:
-            return self.analyzer.segment(photo, point=options.point, box=options.box)
+            return self.analyzer.segment(photo, point=job.options.point, box=job.options.box)
         if len(masks) > 1:
-            raise PhotoError(f"Several masks fit this photo: {', '.join(path.name for path in task.masks)}.")
+            raise PhotoError(f"Several masks fit this photo: {', '.join(path.name for path in job.masks)}.")
         outline = Outline.from_mask(read_mask(masks[0], photo.size)) if masks else None
         if masks and outline is None:
             return _nothing(self.analyzer, photo, "Its mask is empty.")
-        return self.analyzer.analyze(
-            photo,
-            scale=task.scale or options.scale_of(photo),
-            point=options.point,
-            box=options.box,
-            outline=outline,
-            structures=options.structures,
-        )
+        return self.analyzer.analyze(photo, **job.options.arguments(photo), outline=outline)
 
 
-def corrected(
-    analyzer: Analyzer, photo: Photo, original: Result, correction: Correction | None, structures: int | None
-) -> tuple[Result, str]:
-    """The result once a person's decision is applied, and the word for that decision."""
-    if correction is None:
-        return original, ""
-    scale = correction.scale or original.scale
-    if correction.outline == original.outline and scale == original.scale:
-        return original, correction.review
-    if correction.outline is None:
-        return _nothing(analyzer, photo, "A person marked none."), correction.review
-    result = analyzer.analyze(photo, scale=scale, outline=correction.outline, structures=structures)
-    return result, correction.review
+def asks_for(decision: Decision, original: Result) -> tuple[Outline | None, Any]:
+    """The outline and the scale that are in force."""
+    return decision.outline if decision.verdict else original.outline, decision.scale or original.scale
+
+
+def decided(
+    analyzer: Analyzer, photo: Photo, original: Result, decision: Decision, options: Options
+) -> Result:
+    """The result once a person's decision is applied."""
+    outline, scale = asks_for(decision, original)
+    if (outline, scale) == (original.outline, original.scale):
+        return original
+    if outline is None:
+        return replace(_nothing(analyzer, photo, "A person marked none."), scale=scale)
+    arguments = options.arguments(photo) | {"point": None, "box": None} | ({"scale": scale} if scale else {})
+    result = analyzer.analyze(photo, **arguments, outline=outline)
+    kept = [code for code in (*decision.warnings, *original.warnings) if code in ABOUT_THE_PHOTO]
+    return replace(result, warnings=tuple(dict.fromkeys([*kept, *result.warnings])))
 
 
 def _nothing(analyzer: Analyzer, photo: Photo, cause: str) -> Result:

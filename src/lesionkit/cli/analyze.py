@@ -2,13 +2,14 @@
 
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from lesionkit.cli import batches
-from lesionkit.cli.batches import finish, numbers, running, say
+from lesionkit.cli.batches import finish, numbers, prepare_process, say
 from lesionkit.cli.options import (
     ClassifierOption,
     CrfOption,
@@ -18,7 +19,9 @@ from lesionkit.cli.options import (
     SegmenterOption,
     TtaOption,
 )
+from lesionkit.cli.progress import with_progress
 from lesionkit.errors import InputError
+from lesionkit.files.progress import silent
 
 if TYPE_CHECKING:
     from lesionkit.analysis.result import Result
@@ -98,17 +101,18 @@ def analyze(
         crf=crf,
     )
     where = Workers(workers, processes=True, scheduler=scheduler)
+    prepare_process()
     if output:
-        with running() as progress:
-            summary = analyze_batch(
-                inputs,
-                output,
-                analyzer,
-                options=options,
-                exports=export or (),
-                workers=where,
-                progress=progress,
-            )
+        summary = analyze_batch(
+            inputs,
+            output,
+            analyzer,
+            options=options,
+            exports=export or (),
+            workers=where,
+            progress=with_progress,
+            tell=partial(say, aside=True),
+        )
         if as_json or summary.total == 1:
             for stored in ResultsFolder(output):
                 _show(stored.image, stored.result, stored.columns, as_json, stored.review)
@@ -118,11 +122,10 @@ def analyze(
     else:
         plan = Plan(inputs, options)
         summary = plan.summary
-        with running(bar=not sys.stdout.isatty()) as progress:
-            progress(summary)
-            for image, result in analyze_each(plan, analyzer, where):
-                _show(image, result, plan.columns(image), as_json)
-                progress(summary)
+        say(summary.notices, aside=True)
+        progress = silent if sys.stdout.isatty() else with_progress
+        for image, result in progress(analyze_each(plan, analyzer, where), summary.total):
+            _show(image, result, plan.visit(image).columns, as_json)
         if summary.total > 1 or summary.passed_over or summary.unreadable_folders:
             say(summary.lines(), aside=as_json)
     if not as_json:

@@ -1,21 +1,19 @@
-"""What `analyze` and `segment` share: their options, the progress bar and the summary."""
+"""What `analyze` and `segment` share: their options and the summary."""
 
 import math
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from lesionkit.cli.progress import progress_bar
 from lesionkit.errors import InputError
 
 if TYPE_CHECKING:
-    from lesionkit.batch.summary import Progress, Summary
+    from lesionkit.batch.summary import Summary
 
 InputsArgument = Annotated[
     list[Path], Argument(metavar="INPUT...", help="Photos, or folders to search.", readable=False)
@@ -50,25 +48,11 @@ def say(lines: Iterable[str], *, aside: bool = False) -> None:
         print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
-@contextmanager
-def running(*, bar: bool = True) -> Iterator[Progress]:
-    """Prints the notices before the first photo, and a progress bar if a person is watching."""
+def prepare_process() -> None:
     import cv2
 
     cv2.setNumThreads(1)  # each core has a photo of its own
     warnings.filterwarnings("ignore", module=r"PIL\.|pydicom\.")  # a damaged file gets its own message
-    with ExitStack() as stack:
-        show = None
-
-        def progress(summary: Summary) -> None:
-            nonlocal show
-            if not summary.done:
-                say(summary.notices, aside=True)
-                show = stack.enter_context(progress_bar(summary.total)) if bar else None
-            elif show:
-                show(summary.done)
-
-        yield progress
 
 
 def finish(summary: Summary) -> None:

@@ -1,29 +1,19 @@
 """A progress bar over photos, on standard error and only if that is a terminal."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 
-@contextmanager
-def progress_bar(total: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function that takes the count of photos done."""
+def with_progress[Item](items: Iterable[Item], total: int, /, what: str = "") -> Iterable[Item]:
     if total < 2 or not sys.stderr.isatty():
-        yield lambda done: None
+        yield from items
         return
     from rich import progress
     from rich.console import Console
 
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
+    label = progress.TextColumn("{task.description}", markup=False)
+    columns = label, progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn()
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
     ) as bar:
-        task = bar.add_task("", total=total)
-        yield lambda done: bar.update(task, completed=done)
-
-
-def with_progress[Item](items: Iterable[Item], total: int) -> Iterator[Item]:
-    with progress_bar(total) as show:
-        for done, item in enumerate(items, 1):
-            show(done)
-            yield item
+        yield from bar.track(items, total, description=what)

@@ -6,8 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from lesionkit.cli import batches
-from lesionkit.cli.batches import finish, numbers, running, say
+from lesionkit.cli.batches import finish, numbers, prepare_process, say
 from lesionkit.cli.options import CrfOption, HairRemovalOption, MethodOption, SegmenterOption, TtaOption
+from lesionkit.cli.progress import with_progress
 
 
 def segment(
@@ -29,14 +30,14 @@ def segment(
     from lesionkit.batch.segment import segment_batch
     from lesionkit.batch.workers import Workers
 
-    with running() as progress:
-        summary = segment_batch(
-            inputs,
-            output,
-            Analyzer(method, segmenter=segmenter, hair_removal=hair_removal, tta=tta, crf=crf),
-            options=Options(point=numbers("--point", point, "X,Y"), box=numbers("--box", box, "X0,Y0,X1,Y1")),
-            workers=Workers(workers, processes=True, scheduler=scheduler),
-            progress=progress,
-        )
+    prepare_process()
+    summary = segment_batch(
+        inputs,
+        output,
+        Analyzer(method, segmenter=segmenter, hair_removal=hair_removal, tta=tta, crf=crf),
+        options=Options(point=numbers("--point", point, "X,Y"), box=numbers("--box", box, "X0,Y0,X1,Y1")),
+        workers=Workers(workers, processes=True, scheduler=scheduler),
+        progress=with_progress,
+    )
     say([*summary.lines(), f"The masks are in {output}."])
     finish(summary)

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -46,3 +46,20 @@ def atomic_file(path: Path, mode: str = "w", *, durable: bool = False) -> Iterat
 def write_atomically(path: Path, content: str | bytes, *, durable: bool = False) -> None:
     with atomic_file(path, "wb" if isinstance(content, bytes) else "w", durable=durable) as file:
         file.write(content)
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise WriteError(f"{path} cannot be replaced: {error.strerror}. Is it open in a program?") from error
+
+
+def sweep(folder: Path, suffix: str, stems: Container[str], is_ours: Callable[[Path], bool]) -> None:
+    """Remove our files named `<stem><suffix>` below `folder`, but for those of `stems`."""
+    for parent, _, names in folder.walk():
+        prefix = "" if parent == folder else f"{parent.relative_to(folder).as_posix()}/"
+        for name in names:
+            unwanted = name.endswith(suffix) and prefix + name.removesuffix(suffix) not in stems
+            if unwanted and is_ours(parent / name):
+                remove(parent / name)

@@ -18,7 +18,7 @@ from lesionkit.photo.decode import format_of
 from lesionkit.photo.dicom import read_tags
 from lesionkit.photo.outline import Outline
 from lesionkit.study.folder import source_bytes
-from lesionkit.study.store import Stored
+from lesionkit.study.records import Stored
 
 # The standard lets these be empty but not absent; anonymisers remove them all the same.
 _ALWAYS_COPIED = (

@@ -1,5 +1,6 @@
 """Outlines and probabilities in other tools' formats. Excluded photos are left out."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from posixpath import basename
 
@@ -7,12 +8,11 @@ import numpy as np
 
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.errors import InputError
-from lesionkit.files.atomic import atomic_file, write_atomically
+from lesionkit.files.atomic import atomic_file, sweep, write_atomically
 from lesionkit.files.spreadsheet import write_csv
 from lesionkit.models.card import Card
 from lesionkit.report.coco import write_coco
 from lesionkit.study.folder import ResultsFolder
-from lesionkit.study.mask_files import remove
 
 
 def check_formats(formats: Iterable[str]) -> list[str]:
@@ -31,16 +31,15 @@ def write_exports(folder: ResultsFolder, formats: Iterable[str], card: Card | No
 
 
 def _yolo(folder: ResultsFolder, card: Card | None) -> str:
-    root = folder.path / "exports" / "yolo"
-    for stored in folder:
-        path, outline = root / "labels" / f"{stored.stem}.txt", stored.result.outline
-        if not stored.annotated:
-            remove(path)
-        elif outline:
+    root, stems = folder.path / "exports" / "yolo", set()
+    for stored in folder.annotated():
+        label = ""
+        if outline := stored.result.outline:
             shares = (outline.points / outline.size).clip(0, 1).ravel().tolist()
-            write_atomically(path, f"0 {' '.join(f'{share:.6f}' for share in shares)}\n")
-        else:
-            write_atomically(path, "")
+            label = f"0 {' '.join(f'{share:.6f}' for share in shares)}\n"
+        write_atomically(root / "labels" / f"{stored.stem}.txt", label)
+        stems.add(stored.stem)
+    sweep(root / "labels", ".txt", stems, lambda path: path.read_bytes()[:2] in (b"", b"0 "))
     write_atomically(root / "classes.txt", "lesion\n")
     return f"Wrote {root}."
 
@@ -49,6 +48,8 @@ def _isic(folder: ResultsFolder, card: Card | None) -> str:
     headers = [name.upper() for name in DIAGNOSES]
     priors = card.priors if card and card.priors else 1.0
     withheld = 0
+    with folder.store() as store:
+        names = Counter(basename(known.stem) for known in store.with_files())
 
     def rows() -> Iterator[dict]:
         nonlocal withheld
@@ -60,7 +61,11 @@ def _isic(folder: ResultsFolder, card: Card | None) -> str:
                 scores = np.ones(len(DIAGNOSES))
                 withheld += 1
             cells = [f"{score:.6g}" for score in scores / scores.sum()]
-            yield {"image": basename(stored.stem), **dict(zip(headers, cells, strict=True))}
+            name = basename(stored.stem)
+            yield {
+                "image": name if names[name] == 1 else stored.stem,
+                **dict(zip(headers, cells, strict=True)),
+            }
 
     path = folder.path / "exports" / "isic.csv"
     with atomic_file(path) as file:
@@ -73,7 +78,7 @@ def _dicom_seg(folder: ResultsFolder, card: Card | None) -> str:
     from lesionkit.report.dicom_seg import segmentation_of
 
     root = folder.path / "exports" / "dicom-seg"
-    written, failures = 0, []
+    stems, failures = set(), []
     for stored in folder:
         path = root / f"{stored.stem}_segmentation.dcm"
         try:
@@ -83,11 +88,10 @@ def _dicom_seg(folder: ResultsFolder, card: Card | None) -> str:
             failures.append(f"{stored.image}: {error}")
         if content:
             write_atomically(path, content)
-            written += 1
-        else:
-            remove(path)
+            stems.add(stored.stem)
+    sweep(root, "_segmentation.dcm", stems, lambda _: True)
     failed = f" It failed for {len(failures):,}, first {failures[0]}" if failures else ""
-    return f"DICOM SEG files in {root}, one for each DICOM photo with an outline: {written:,}.{failed}"
+    return f"DICOM SEG files in {root}, one for each DICOM photo with an outline: {len(stems):,}.{failed}"
 
 
 FORMATS: dict[str, Callable[[ResultsFolder, Card | None], str]] = {

@@ -3,35 +3,44 @@
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from lesionkit.errors import InputError
-from lesionkit.files.atomic import WriteError, atomic_file, write_atomically
+from lesionkit.files.atomic import WriteError, remove, write_atomically
+from lesionkit.files.hashes import digest
 from lesionkit.files.outputs import claim_outputs
-from lesionkit.files.spreadsheet import write_csv
 from lesionkit.photo.decode import PhotoError, file_bytes
-from lesionkit.photo.masks import mask_name
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import read_photo
-from lesionkit.study import corrections
-from lesionkit.study.mask_files import digest, remove
-from lesionkit.study.store import FORMAT, Store, Stored, Summary, open_store
+from lesionkit.study import decisions, format_1
+from lesionkit.study.mask_files import show_mask
+from lesionkit.study.records import Queued, Stored
+from lesionkit.study.stale import MARK, TABLE, VIEWS, mark_stale
+from lesionkit.study.store import FORMAT, SCHEMA, DamagedStoreError, StudyStore, open_store, store_path
 
-_RECORD, _TABLE, _REPORT, _STATE = "run.json", "results.csv", "report.html", ".lesionkit"
-_NAMES = (_RECORD, _TABLE, _REPORT, _STATE, "report", "masks", "figures", "exports", corrections.FOLDER)
+_RECORD, _STATE = "run.json", ".lesionkit"
+_NAMES = (
+    _RECORD,
+    TABLE,
+    MARK,
+    _STATE,
+    "report.html",
+    "report",
+    "masks",
+    "figures",
+    "exports",
+    decisions.FOLDER,
+)
 _LOCK_WAIT_S = 5
+_AGAIN = "Run `lesionkit analyze` again, into the same folder."
 
 
 def is_results_folder(path: str | os.PathLike[str]) -> bool:
-    return Path(path, _STATE, "results.sqlite").is_file()
-
-
-def mask_of(stem: str) -> str:
-    """Relative to the results folder."""
-    return f"masks/{mask_name(stem)}"
+    return store_path(Path(path)).is_file()
 
 
 class ResultsFolder:
@@ -41,35 +50,49 @@ class ResultsFolder:
         self.path = Path(path)
         if not is_results_folder(path):
             raise InputError(f"{path} holds no results. Make them with `lesionkit analyze INPUT -o {path}`.")
+        with self.store() as store:
+            if store.format == 1:
+                self._migrate(store)
 
     @classmethod
     def create(cls, path: str | os.PathLike[str]) -> ResultsFolder:
         """Open it if it exists. Refused if a file of the user's has a name that the results need."""
+        path = Path(path)
         if is_results_folder(path):
-            with cls(path).store():  # a newer format is refused before anything is touched
-                pass
-        claim_outputs(Path(path), _NAMES)
+            cls(path)  # a newer format is refused before anything is touched
+        claim_outputs(path, _NAMES)
         if not is_results_folder(path):
-            write_atomically(Path(path, _STATE, "results.sqlite"), b"")
+            write_atomically(store_path(path), b"")
+        with _locked(path), open_store(path) as store:
+            if store.format == 0:
+                store.db.executescript(";".join(["BEGIN", *SCHEMA, "COMMIT"]))
+            store.check()
         return cls(path)
+
+    @classmethod
+    def renew(cls, path: str | os.PathLike[str]) -> None:
+        """Put a damaged store aside, and begin a new one with the decisions that it still gives."""
+        path = Path(path)
+        aside = store_path(path).with_name(f"damaged-{time.time_ns()}.sqlite")
+        with _locked(path):
+            store_path(path).replace(aside)
+        with cls.create(path).store() as store, suppress(DamagedStoreError), open_store(path, aside) as old:
+            for decision in old.decisions():
+                store.restore(decision)
 
     @property
     def record(self) -> dict[str, Any]:
         """The run's versions, method, models and options."""
-        try:
-            return json.loads((self.path / _RECORD).read_bytes())
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"{self.path / _RECORD} cannot be read. Run `lesionkit analyze` again."
-            ) from error
+        with self.store() as store:
+            if record := store.note("run"):
+                return record
+        raise InputError(f"{self.path / _RECORD} cannot be read. {_AGAIN}")
 
     @property
     def exports(self) -> list[str]:
         """The formats that runs into this folder have been asked for."""
-        try:
-            return self.record["exports"]
-        except InputError:
-            return []
+        with self.store() as store:
+            return (store.note("run") or self._record_file()).get("exports", [])
 
     def __iter__(self) -> Iterator[Stored]:
         with self.store() as store:
@@ -78,8 +101,8 @@ class ResultsFolder:
     def annotated(self) -> Iterator[Stored]:
         return (stored for stored in self if stored.annotated)
 
-    def queue(self) -> list[Summary]:
-        """Least certain first. A review does not change the order."""
+    def queue(self) -> list[Queued]:
+        """Least certain first."""
         with self.store() as store:
             return store.queue()
 
@@ -89,58 +112,74 @@ class ResultsFolder:
                 return stored
         raise InputError(f"The results have no photo named {image}.")
 
+    def history(self, image: str) -> list[decisions.Decision]:
+        """Every decision on this photo, oldest first."""
+        with self.store() as store:
+            return store.history(self.get(image).digest, image)
+
     def photo(self, image: str) -> Photo:
         return read_photo(source_bytes(self.get(image)))
 
     def reviewed(self) -> Iterator[tuple[str, Path, Path, dict[str, str]]]:
         """The name, photo, mask and table columns of each outline that a person accepted or corrected."""
-        for summary in sorted(self.queue()):
-            if summary.review in ("accepted", "corrected"):
-                stored = self.get(summary.image)
+        for queued in sorted(self.queue()):
+            if queued.review in ("accepted", "corrected"):
+                stored = self.get(queued.image)
                 source_bytes(stored)
-                yield (
-                    stored.image,
-                    stored.source,
-                    self.path / corrections.corrected_mask(stored.image),
-                    stored.columns,
-                )
+                show_mask(stored, self.history(stored.image)[-1])
+                yield stored.image, stored.source, self.path / stored.mask, stored.columns
 
-    def store(self) -> AbstractContextManager[Store]:
-        return open_store(self.path, self.path / _STATE / "results.sqlite")
+    def store(self) -> AbstractContextManager[StudyStore]:
+        return open_store(self.path)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """One writer at a time. SQLite's lock works on every system and dies with its process."""
-        try:
-            lock = sqlite3.connect(self.path / _STATE / "lock", timeout=_LOCK_WAIT_S)
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error as error:
-            busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
-            cause = "another lesionkit command is writing to it" if busy else error
-            raise WriteError(f"{self.path} cannot be written: {cause}.") from error
-        with closing(lock):
-            yield
+    def locked(self) -> AbstractContextManager[None]:
+        """One writer at a time."""
+        return _locked(self.path)
 
     def write_record(self, record: dict[str, Any]) -> None:
-        write_atomically(self.path / _RECORD, json.dumps({"format": FORMAT, **record}, indent=2) + "\n")
+        with self.store() as store:
+            store.put_note("run", record)
+        write_atomically(self.path / _RECORD, json.dumps({**record, "format": FORMAT}, indent=2) + "\n")
 
     def withdraw_overviews(self) -> None:
         """While a run replaces the masks, no table or report may describe the old ones."""
-        remove(self.path / _TABLE)
-        remove(self.path / _REPORT)
+        remove(self.path / TABLE)
+        mark_stale(self.path, VIEWS)
+        remove(self.path / "report.html")
 
-    def write_table(self) -> None:
-        with self.store() as store, atomic_file(self.path / _TABLE) as file:
-            write_csv(file, store.header(), store.rows())
+    def _record_file(self) -> dict[str, Any]:
+        with suppress(OSError, ValueError):
+            if isinstance(record := json.loads((self.path / _RECORD).read_bytes()), dict):
+                return record if record.keys() >= {"method", "settings", "options", "exports"} else {}
+        return {}
+
+    def _migrate(self, store: StudyStore) -> None:
+        with self.locked():
+            if store.format == 1:
+                claim_outputs(self.path, _NAMES)
+                format_1.migrate(store, self._record_file())
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """SQLite's lock works on every system and dies with its process."""
+    try:
+        lock = sqlite3.connect(folder / _STATE / "lock", timeout=_LOCK_WAIT_S)
+        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+    except sqlite3.Error as error:
+        busy = error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+        cause = "another lesionkit command is writing to it" if busy else error
+        raise WriteError(f"{folder} cannot be written: {cause}.") from error
+    with closing(lock):
+        yield
 
 
 def source_bytes(stored: Stored) -> bytes:
     """The photo's file, provided that it is the one that was analysed."""
-    again = "Run `lesionkit analyze` again, into the same folder."
     try:
         content = file_bytes(stored.source)
     except PhotoError as error:
-        raise InputError(f"{stored.source}: {error} If it has moved: {again}") from error
-    if digest(content) != stored.digest:
-        raise InputError(f"{stored.source} has changed since it was analysed. {again}")
+        raise InputError(f"{stored.source}: {error} If it has moved: {_AGAIN}") from error
+    if not digest(content).startswith(stored.digest):
+        raise InputError(f"{stored.source} has changed since it was analysed. {_AGAIN}")
     return content

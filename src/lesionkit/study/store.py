@@ -1,202 +1,295 @@
-"""The database that holds every photo's result, so that memory stays flat and a kill loses nothing."""
+"""The database of a results folder, so that memory stays flat and a kill loses nothing."""
 
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from lesionkit.analysis.result import Result
 from lesionkit.errors import InputError
-from lesionkit.files.spreadsheet import with_columns
-from lesionkit.study.corrections import corrected_mask
+from lesionkit.files.hashes import checksum_in
+from lesionkit.study.decisions import FOLDER, Decision
+from lesionkit.study.records import Lesion, Queued, Stored, Visit
 
-FORMAT = 1
+FORMAT = 2
 _COMMIT_EVERY_S = 1.0
-# `position` is null for a photo of an earlier run that the last run was not given.
-_SCHEMA = f"""
-    CREATE TABLE IF NOT EXISTS photos (
-        image TEXT PRIMARY KEY, position INTEGER, status TEXT, confidence REAL, review TEXT, stem TEXT,
-        digest TEXT, key TEXT, mask TEXT, given_mask TEXT,
-        source TEXT, columns TEXT, cells TEXT, original TEXT, reviewed TEXT
-    );
-    CREATE INDEX IF NOT EXISTS in_order ON photos (position);
-    PRAGMA user_version = {FORMAT};
-"""
-_KEPT_IF_EXCLUDED = ("status", "message", "warnings", "method")
+_PAGE = 100
+_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR  # the last, for a missing table
+# A visit is one photo. Its `position` is null unless the last run has done it, and its `stem` is empty once
+# its files are gone. Names of files and users' text are JSON, which can hold what is not UTF-8.
+SCHEMA = (
+    """CREATE TABLE visits (
+        image TEXT PRIMARY KEY, position INTEGER, stem TEXT,
+        patient_id TEXT, lesion_id TEXT, date TEXT, date_source TEXT, source TEXT, columns TEXT)""",
+    """CREATE TABLE results (
+        image TEXT PRIMARY KEY, digest TEXT, key TEXT, basis TEXT, decided TEXT, review TEXT, mask TEXT,
+        status TEXT, confidence REAL, given_mask TEXT, options TEXT,
+        cells BLOB, original BLOB, reviewed BLOB)""",
+    """CREATE TABLE decisions (
+        digest TEXT, time TEXT, image TEXT, review TEXT, document TEXT, PRIMARY KEY (digest, time))""",
+    "CREATE TABLE notes (topic TEXT, name TEXT, basis TEXT, value BLOB, PRIMARY KEY (topic, name))",
+    """CREATE VIEW lesions AS
+        SELECT patient_id, lesion_id, count(*) visits, min(nullif(date, '')), max(nullif(date, ''))
+        FROM visits WHERE position IS NOT NULL AND lesion_id != '' GROUP BY patient_id, lesion_id""",
+    """CREATE VIEW patients AS
+        SELECT DISTINCT patient_id FROM visits WHERE position IS NOT NULL AND patient_id != ''""",
+    "CREATE INDEX in_turn ON visits (position)",
+    "CREATE INDEX by_lesion ON visits (patient_id, lesion_id, date)",
+    "CREATE INDEX by_content ON results (digest)",
+    f"PRAGMA user_version = {FORMAT}",
+)
+_PHOTOS = "visits JOIN results USING (image)"
+_CURRENT = f"{_PHOTOS} WHERE position IS NOT NULL"
 
 
-@dataclass(frozen=True)
-class Stored:
-    """One photo of a results folder. `result` is `original` until a person changes the outline or scale.
+class DamagedStoreError(InputError):
+    """A run can make all of it again, since each decision has a copy."""
 
-    `key` stands for everything that the result depends on, `mask` is the original's file, and
-    `given_mask` the name of the user's own that it was taken from.
-    """
-
-    folder: Path
-    image: str
-    source: Path
-    stem: str
-    digest: str
-    key: str
-    original: Result
-    result: Result
-    review: str
-    mask: str
-    given_mask: str
-    columns: dict[str, str]
-
-    @property
-    def figure(self) -> Path | None:
-        return figure_path(self.folder, self.stem) if self.result.size else None
-
-    @property
-    def annotated(self) -> bool:
-        """A photo of skin with no lesion is an annotation too: an empty one."""
-        return self.review != "excluded" and self.result.status in ("ok", "no_lesion")
-
-    def row(self) -> dict[str, Any]:
-        return _row(self.image, self.result.to_row(), self.review, self.mask, self.given_mask, self.columns)
-
-
-class Summary(NamedTuple):
-    image: str
-    status: str
-    outline_confidence: float | None
-    review: str
+    def __init__(self, folder: Path, cause: object) -> None:
+        self.cause = cause
+        super().__init__(
+            f"{store_path(folder)} is damaged: {cause}. `lesionkit analyze` into the same folder makes it "
+            f"again, with the decisions in {FOLDER}/."
+        )
 
 
 class Known(NamedTuple):
-    """What a run needs to know of an earlier result."""
+    """An earlier result, without its figures."""
 
+    image: str
     stem: str
+    digest: str
     key: str
+    basis: str
+    decided: str
+    review: str
     mask: str
+    status: str
 
 
-def figure_path(folder: Path, stem: str) -> Path:
-    return folder / "figures" / f"{stem}.svg"
-
-
-def _row(
-    image: str, cells: dict[str, Any], review: str, mask: str, given_mask: str, columns: dict[str, str]
-) -> dict[str, Any]:
-    if review == "excluded":
-        cells = {name: cell if name in _KEPT_IF_EXCLUDED else None for name, cell in cells.items()}
-    row = {"image": image, **cells, "review": review}
-    row |= {"mask": corrected_mask(image) if review else mask, "given_mask": given_mask}
-    return with_columns(row, columns)
-
-
-class Store:
+class StudyStore:
     """One connection, for one thread."""
 
     def __init__(self, folder: Path, connection: sqlite3.Connection) -> None:
-        self._folder, self._db = folder, connection
+        self.folder, self.db = folder, connection
         self._committed = time.monotonic()
+        self._about = lru_cache(maxsize=64)(self._read_decisions)
 
-    def begin_run(self) -> None:
-        self._db.executescript(_SCHEMA)
-        self._db.execute("UPDATE photos SET position = NULL")
+    @property
+    def format(self) -> int:
+        return self.db.execute("PRAGMA user_version").fetchone()[0]
 
-    def known(self, image: str) -> Known | None:
-        found = self._db.execute("SELECT stem, key, mask FROM photos WHERE image = ?", [image]).fetchone()
-        return found and Known(*found)
+    def check(self) -> None:
+        if self.db.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+            raise DamagedStoreError(self.folder, "some of its pages are wrong")
 
-    def keep(self, image: str, position: int, source: Path, columns: dict[str, str]) -> tuple[str, str]:
-        """Take an earlier result into this run. Returns its status and review."""
-        self._db.execute(
-            "UPDATE photos SET position = ?, source = ?, columns = ? WHERE image = ?",
-            [position, json.dumps(str(source)), json.dumps(columns), image],
-        )
-        return self._db.execute("SELECT status, review FROM photos WHERE image = ?", [image]).fetchone()
-
-    def put(self, stored: Stored, position: int | None = None) -> None:
-        """Without a position, the photo keeps its place."""
-        result = stored.result
-        reviewed = None if result is stored.original else result.to_dict()
-        documents = (str(stored.source), stored.columns, result.to_row(), stored.original.to_dict(), reviewed)
-        self._db.execute(
-            "INSERT OR REPLACE INTO photos VALUES "
-            f"(?, coalesce(?, (SELECT position FROM photos WHERE image = ?)){', ?' * 13})",
-            [
-                *(stored.image, position, stored.image, result.status, stored.original.outline_confidence),
-                *(stored.review, stored.stem, stored.digest, stored.key, stored.mask, stored.given_mask),
-                *map(json.dumps, documents),
-            ],
-        )
-        if time.monotonic() - self._committed > _COMMIT_EVERY_S:
-            self._db.commit()
+    def commit(self, *, unless_recent: bool = False) -> None:
+        if not unless_recent or time.monotonic() - self._committed > _COMMIT_EVERY_S:
+            self.db.commit()
             self._committed = time.monotonic()
 
-    def get(self, image: str) -> Stored | None:
-        found = self._db.execute("SELECT * FROM photos WHERE image = ?", [image]).fetchone()
+    def begin_run(self, stems: Mapping[str, str]) -> None:
+        """No photo is done yet, and those that are not to keep their stem give up their files."""
+        self.db.create_function("planned", 1, stems.get)
+        self.db.execute("UPDATE visits SET position = NULL, stem = iif(stem = planned(image), stem, '')")
+
+    def place(self, image: str, position: int | None, stem: str, source: Path, visit: Visit) -> None:
+        facts = visit.patient_id, visit.lesion_id, visit.date, visit.date_source
+        self._put("visits", image, position, stem, *facts, json.dumps(str(source)), json.dumps(visit.columns))
+
+    def put(self, stored: Stored) -> None:
+        """The results of a photo that has its `place`."""
+        original, result = stored.original, stored.result
+        self._put(
+            "results",
+            *(stored.image, stored.digest, stored.key, stored.basis, stored.decided, stored.review),
+            *(stored.mask, result.status, original.outline_confidence, stored.given_mask),
+            json.dumps(stored.options),
+            _packed(result.to_row()),
+            _packed(original.to_dict(arrays=True)),
+            None if result is original else _packed(result.to_dict(arrays=True)),
+        )
+
+    def known(self, image: str) -> Known | None:
+        return next(self._known("image = ?", image), None)
+
+    def with_files(self) -> Iterator[Known]:
+        return self._known("stem != ''")
+
+    def get(self, image: str, *, earlier: bool = False) -> Stored | None:
+        """`earlier` also finds a photo that the last run has not done."""
+        query = f"SELECT * FROM {_PHOTOS} WHERE image = ? AND (position IS NOT NULL OR ?)"
+        found = self.db.execute(query, [image, earlier]).fetchone()
         return found and self._stored(found)
 
     def __iter__(self) -> Iterator[Stored]:
-        return map(self._stored, self._current("*"))
+        return map(self._stored, self._in_turn("*"))
 
-    def header(self) -> list[str]:
-        """That of an outlined photo, since only those have texture features."""
-        return list(next(self.rows("status != 'ok', position LIMIT 1"), ["image"]))
+    def __len__(self) -> int:
+        return self.db.execute("SELECT count(position) FROM visits").fetchone()[0]
 
-    def rows(self, order: str = "position") -> Iterator[dict[str, Any]]:
-        fields = "image, cells, review, mask, given_mask, columns"
-        for image, cells, review, mask, given_mask, columns in self._current(fields, order):
-            yield _row(image, json.loads(cells), review, mask, given_mask, json.loads(columns))
+    def cells(self, *, outlined: bool = False) -> Iterator[tuple[dict[str, Any], ...]]:
+        """Each photo's filing, its result's row and its columns of the user's table."""
+        filing = "image", "review", "mask", "given_mask"
+        where = "status = 'ok'" if outlined else "1"
+        for found in self._in_turn(f"position, cells, columns, {', '.join(filing)}", where):
+            cells, columns = _unpacked(found["cells"]), json.loads(found["columns"])
+            yield {name: found[name] for name in filing}, cells, columns
 
-    def queue(self) -> list[Summary]:
+    def queue(self) -> list[Queued]:
         """Least certain first: no lesion found, then by confidence, then what has none to check."""
-        order = (
-            "status = 'error', status = 'unsuitable', status != 'no_lesion', confidence IS NULL, confidence"
+        order = "status = 'error', status = 'unsuitable', status != 'no_lesion', confidence NULLS LAST"
+        query = f"SELECT image, status, confidence, review FROM {_CURRENT} ORDER BY {order}, position"
+        return [Queued(*row) for row in self.db.execute(query)]
+
+    def patients(self) -> list[str]:
+        return [name for (name,) in self.db.execute("SELECT * FROM patients ORDER BY 1")]
+
+    def lesions(self, patient_id: str | None = None) -> list[Lesion]:
+        """Of one patient, or of all."""
+        where, given = ("1", []) if patient_id is None else ("patient_id = ?", [patient_id])
+        found = self.db.execute(f"SELECT * FROM lesions WHERE {where} ORDER BY 1, 2", given)
+        return [Lesion(*row) for row in found]
+
+    def visits(self, patient_id: str, lesion_id: str) -> list[Stored]:
+        """By date, with the undated first."""
+        query = f"SELECT * FROM {_CURRENT} AND patient_id = ? AND lesion_id = ? ORDER BY date, position"
+        return [self._stored(found) for found in self.db.execute(query, [patient_id, lesion_id])]
+
+    def count_earlier(self) -> int:
+        return self.db.execute("SELECT count(*) FROM visits WHERE position IS NULL").fetchone()[0]
+
+    def history(self, digest: str, image: str) -> list[Decision]:
+        """The decisions on a photo, oldest first."""
+        return [decision for decision in self._about(digest) if not decision.spares(image)]
+
+    def decision(self, digest: str, image: str) -> Decision:
+        """The one in force. Where there is none, it has no time and decides nothing."""
+        return next((one for one in reversed(self._about(digest)) if not one.spares(image)), Decision(digest))
+
+    def append(self, decision: Decision, image: str) -> Decision:
+        """After all others on that content, even if the clock has been put back."""
+        times = [datetime.fromisoformat(one.time) for one in self._about(decision.digest)]
+        now = max([datetime.now(UTC), *(earlier + timedelta(microseconds=1) for earlier in times)])
+        decision = replace(
+            decision, image=image, time=time_text(now), spared=self.copies(decision.digest, image)
         )
-        found = self._current("image, status, confidence, review", f"{order}, position")
-        return [Summary(*row) for row in found]
+        self.restore(decision)
+        return decision
 
-    def count_earlier(self) -> tuple[int, int]:
-        """The photos of earlier runs only, and how many of them a person has reviewed."""
-        query = "SELECT count(*), count(nullif(review, '')) FROM photos WHERE position IS NULL"
-        return self._db.execute(query).fetchone()
+    def copies(self, digest: str, image: str) -> tuple[str, ...]:
+        """The other photos with this content."""
+        query = f"SELECT image FROM {_CURRENT} AND digest = ? AND image != ?"
+        return tuple(name for (name,) in self.db.execute(query, [digest, image]))
 
-    def _current(self, fields: str, order: str = "position") -> sqlite3.Cursor:
-        return self._db.execute(f"SELECT {fields} FROM photos WHERE position IS NOT NULL ORDER BY {order}")
+    def restore(self, decision: Decision) -> None:
+        """Take a decision with its own time, unless it is here."""
+        values = decision.digest, decision.time, decision.image, decision.review, decision.to_json()
+        self.db.execute("INSERT OR IGNORE INTO decisions VALUES (?, ?, ?, ?, ?)", values)
+        self._about.cache_clear()
+
+    def decisions(self) -> Iterator[Decision]:
+        return (_decision(text) for (text,) in self.db.execute("SELECT document FROM decisions"))
+
+    def unapplied(self) -> list[str]:
+        """The last names of the reviewed photos whose content is not among the results."""
+        latest = "SELECT digest start, image name, review word, max(time) FROM decisions GROUP BY digest"
+        present = f"SELECT 1 FROM {_CURRENT} AND digest BETWEEN start AND start || '~'"
+        query = f"SELECT name FROM ({latest}) WHERE word != '' AND NOT EXISTS ({present}) ORDER BY name"
+        return [name for (name,) in self.db.execute(query)]
+
+    def note(self, topic: str, name: str = "", basis: str = "") -> Any:
+        """What was noted under this name from the same `basis`, or None."""
+        query = "SELECT value FROM notes WHERE topic = ? AND name = ? AND basis = ?"
+        found = self.db.execute(query, [topic, name, basis]).fetchone()
+        return found and _unpacked(found[0])
+
+    def put_note(self, topic: str, value: Any, name: str = "", basis: str = "") -> None:
+        """Keep anything that JSON can hold and that a run can make again."""
+        self._put("notes", topic, name, basis, _packed(value))
+
+    def _put(self, table: str, *values: Any) -> None:
+        self.db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", values)
+
+    def _known(self, where: str, *values: str) -> Iterator[Known]:
+        query = f"SELECT {', '.join(Known._fields)} FROM {_PHOTOS} WHERE {where}"
+        return (Known(*row) for row in self.db.execute(query, values))
+
+    def _in_turn(self, fields: str, where: str = "1") -> Iterator[sqlite3.Row]:
+        """A page at a time, since an open query would keep every other connection from writing."""
+        query = f"SELECT {fields} FROM {_PHOTOS} WHERE position > ? AND {where} ORDER BY position LIMIT ?"
+        last = -1
+        while page := self.db.execute(query, [last, _PAGE]).fetchall():
+            yield from page
+            last = page[-1]["position"]
+
+    def _read_decisions(self, digest: str) -> list[Decision]:
+        query = "SELECT document FROM decisions WHERE digest IN (?, ?) ORDER BY time"
+        return [_decision(text) for (text,) in self.db.execute(query, [digest, checksum_in(digest)])]
 
     def _stored(self, found: sqlite3.Row) -> Stored:
-        original = Result.from_dict(json.loads(found["original"]))
-        reviewed = json.loads(found["reviewed"])
+        original = Result.from_dict(_unpacked(found["original"]))
+        facts = (found[name] for name in ("patient_id", "lesion_id", "date", "date_source"))
+        same = "image", "stem", "digest", "key", "given_mask", "review", "decided"
         return Stored(
-            folder=self._folder,
+            folder=self.folder,
             source=Path(json.loads(found["source"])),
-            columns=json.loads(found["columns"]),
+            visit=Visit(*facts, columns=json.loads(found["columns"])),  # type: ignore[misc]
+            options=json.loads(found["options"]),
             original=original,
-            result=Result.from_dict(reviewed) if reviewed else original,
-            **{
-                name: found[name]
-                for name in ("image", "stem", "digest", "key", "review", "mask", "given_mask")
-            },
+            result=Result.from_dict(_unpacked(found["reviewed"])) if found["reviewed"] else original,
+            **{name: found[name] for name in same},
         )
+
+
+def time_text(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def store_path(folder: Path) -> Path:
+    return folder / ".lesionkit" / "results.sqlite"
 
 
 @contextmanager
-def open_store(folder: Path, path: Path) -> Iterator[Store]:
-    """What was stored is kept even if the block fails."""
+def open_store(folder: Path, path: Path | None = None) -> Iterator[StudyStore]:
+    """What the block stored is committed if it ends well."""
+    path = path or store_path(folder)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as connection:
             connection.row_factory = sqlite3.Row
-            if (version := connection.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-                raise InputError(f"{folder} has format {version}: it needs a newer lesionkit.")
-            try:
-                yield Store(folder, connection)
-            except BaseException:
-                with suppress(sqlite3.Error):
-                    connection.commit()
-                raise
+            store = StudyStore(folder, connection)
+            if store.format > FORMAT:
+                raise InputError(f"{folder} has format {store.format}: it needs a newer lesionkit.")
+            yield store
             connection.commit()
     except sqlite3.Error as error:
-        raise InputError(
-            f"{path} cannot be used: {error}. If the disk is full, make room and run again."
-        ) from error
+        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE:
+            raise DamagedStoreError(folder, error) from error
+        advice = "If the disk is full, make room and run again."
+        raise InputError(f"{path} cannot be used: {error}. {advice}") from error
+
+
+def _packed(value: Any) -> bytes:
+    """zlib's checksum also shows damage that SQLite cannot see."""
+    return zlib.compress(json.dumps(value).encode(), 1)
+
+
+def _unpacked(packed: bytes) -> Any:
+    try:
+        return json.loads(zlib.decompress(packed))
+    except (zlib.error, TypeError) as error:
+        raise sqlite3.DatabaseError("a result cannot be read") from error
+
+
+def _decision(text: str) -> Decision:
+    try:
+        return Decision.from_json(text)
+    except (ValueError, LookupError, TypeError) as error:
+        raise sqlite3.DatabaseError("a decision cannot be read") from error

@@ -1,5 +1,6 @@
 """The page, the review and the API as one application."""
 
+import logging
 import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,6 +13,7 @@ from lesionkit import __version__
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch import workers as batch
 from lesionkit.batch.review import Review
+from lesionkit.errors import InputError
 from lesionkit.web import openapi
 from lesionkit.web.access import Access, Guard
 from lesionkit.web.api import api_routes
@@ -40,8 +42,11 @@ def create_app(
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
         workers.close()
-        if desk:
-            desk.write_report(only_if_stale=True)
+        if desk and desk.review.stale:
+            try:
+                desk.review.write_report()
+            except InputError as error:
+                logging.getLogger("uvicorn.error").error("The report stays out of date. %s", error)
 
     app = FastAPI(
         title="lesionkit",

@@ -72,5 +72,7 @@ class CompareParameters(MethodParameters):
 
 class ReviewParameters(Parameters):
     image: str
+    seen: str | None = None
+    to: str | None = None
     outline: _Ring | None = None
     point: _Point | None = None

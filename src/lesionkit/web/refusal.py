@@ -10,6 +10,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from lesionkit.batch.review import ChangedError
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import WriteError
 
@@ -34,6 +35,8 @@ async def _answer(_: Request, error: Exception) -> JSONResponse:
     match error:
         case HTTPException():
             return refusal(error.status_code, error.detail, error.headers)
+        case ChangedError():
+            return refusal(409, str(error))
         case WriteError():
             return refusal(507, str(error))
         case InputError():

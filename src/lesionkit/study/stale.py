@@ -1,0 +1,51 @@
+"""The plain marks on the views of a results folder that have fallen behind its store."""
+
+import os
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from lesionkit.files.atomic import remove, write_atomically
+
+MARK = "OUT-OF-DATE.txt"
+TABLE, PICTURES = "results.csv", "masks/ and figures/"
+OVERVIEWS = ("report.html", "exports/")
+"""The views that a decision leaves behind, because writing them takes a pass over all photos."""
+VIEWS = (TABLE, PICTURES, *OVERVIEWS)
+
+_ADVICE = 'Run `lesionkit analyze` again, or press "Update the report" in `lesionkit serve`.'
+_BANNER = (
+    '<p id="out-of-date" role="alert" style="position:fixed;inset:0 0 auto;z-index:9;margin:0;padding:.6em;'
+    'background:#a3231b;color:#fff;font-weight:bold;text-align:center;print-color-adjust:exact">'
+    f"Out of date: this page lacks the latest decisions. {_ADVICE.replace('`', '')}</p>\n"
+).encode()
+
+
+def stale_views(folder: Path) -> set[str]:
+    try:
+        return set(VIEWS).intersection((folder / MARK).read_text("utf-8", "replace").splitlines())
+    except OSError:
+        return set()
+
+
+def mark_stale(folder: Path, views: Collection[str]) -> None:
+    """These views are stale, and no others."""
+    listed = "".join(f"{view}\n" for view in VIEWS if view in views)
+    text = f"These lack the latest results or decisions:\n\n{listed}\n{_ADVICE}\n"
+    exports = folder / "exports"
+    for path, wanted in ((exports / MARK, "exports/" in views and exports.is_dir()), (folder / MARK, views)):
+        if wanted:
+            write_atomically(path, text)
+        else:
+            remove(path)
+    for view in views:
+        if view.endswith(".html"):
+            add_banner(folder / view)
+
+
+def add_banner(page: Path) -> None:
+    """A page travels without its folder, so it says so itself. Appending costs the same at any size."""
+    with suppress(OSError), page.open("r+b") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - len(_BANNER), 0))
+        if file.read() != _BANNER:
+            file.write(_BANNER)
