@@ -3,11 +3,21 @@
 import math
 import re
 import tomllib
-import typing
 from collections.abc import Mapping, Sequence
-from dataclasses import MISSING, asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, get_type_hints
+
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    create_model,
+)
 
 from lesionkit.errors import InputError
 from lesionkit.models.model import WEIGHTS, Model
@@ -37,10 +47,11 @@ _SCHEDULE = (
     "validate_every",
     "seed",
 )
-_LARGEST_SIDE = 2048
-_WORDS = {int: "a whole number", float: "a number", str: "text in quotes", bool: "true or false"}
+_STRICT = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False, protected_namespaces=())
 
-T = TypeVar("T")
+Side = Annotated[int, Field(ge=32, le=2048)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Chance = Annotated[float, Field(ge=0, le=1)]
 
 
 @dataclass(frozen=True)
@@ -49,83 +60,52 @@ class Recipe:
 
     name: str
     task: str
-    size: tuple[int, int]
+    size: tuple[Side, Side]
     start_from: str = ""
     teacher: str = ""
     network: str = ""
     backbone: str = "mobilenetv3_large_100.ra_in1k"
     pretrained: bool = True
-    width: int = 48
-    halvings: int = 3
+    width: Annotated[int, Field(ge=2)] = 48
+    halvings: PositiveInt = 3
     stride: Literal[1, 2, 4] = 1
     fixed_depthwise: bool = False
-    blocks: int = 0
-    frozen_blocks: int = 0
-    patch_dropout: float = 0.0
-    drop_path: float = 0.0
+    blocks: NonNegativeInt = 0
+    frozen_blocks: NonNegativeInt = 0
+    patch_dropout: Share = 0.0
+    drop_path: Share = 0.0
     quantise: bool = False
-    steps: int = 1000
-    batch_size: int = 16
-    subdivisions: int = 1
-    learning_rate: float = 0.001
-    restart_epochs: float = 0.0
-    patience: int = 0
-    backbone_rate: float = 1.0
-    layer_decay: float = 1.0
-    weight_decay: float = 0.02
+    steps: PositiveInt = 1000
+    batch_size: PositiveInt = 16
+    subdivisions: PositiveInt = 1
+    learning_rate: PositiveFloat = 0.001
+    restart_epochs: NonNegativeFloat = 0.0
+    patience: NonNegativeInt = 0
+    backbone_rate: NonNegativeFloat = 1.0
+    layer_decay: PositiveFloat = 1.0
+    weight_decay: NonNegativeFloat = 0.02
     optimizer: Literal["adamw", "sgd"] = "adamw"
     bfloat16: bool = True
-    hold_out: float = 0.1
+    hold_out: Share = 0.1
     drop_duplicates: bool = True
-    validate_every: int = 500
-    seed: int = 0
+    validate_every: PositiveInt = 500
+    seed: NonNegativeInt = 0
     licence: str = ""
-    augment: dict[str, float] = field(default_factory=dict)
+    augment: dict[str, Chance] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     members: dict[str, dict[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in (
-            "width",
-            "steps",
-            "batch_size",
-            "subdivisions",
-            "learning_rate",
-            "layer_decay",
-            "validate_every",
-        ):
-            if not getattr(self, name) > 0:
-                raise InputError(f"The recipe's {name} must be above zero.")
-        for name in (
-            "restart_epochs",
-            "patience",
-            "backbone_rate",
-            "weight_decay",
-            "seed",
-            "blocks",
-            "frozen_blocks",
-        ):
-            if not getattr(self, name) >= 0:
-                raise InputError(f"The recipe's {name} cannot be negative.")
-        step = 32 if self.task in ("outline", "suitability", "detection", "svm") else 1
-        if any(not 32 <= side <= _LARGEST_SIDE or side % step for side in self.size):
+        if self.task in ("outline", "suitability", "detection", "svm") and any(s % 32 for s in self.size):
             raise InputError(
-                f"The recipe's size is a width and a height from 32 to {_LARGEST_SIDE}. "
-                "Except for a diagnosis model, each is a multiple of 32."
+                "Except for a diagnosis model, each side of the recipe's size is a multiple of 32."
             )
         if self.task == "diagnosis" and self.size[0] != self.size[1]:
             raise InputError("A diagnosis model sees a square crop, so its width and height must be equal.")
-        if self.width < 2:
-            raise InputError("The recipe's width must be 2 or more.")
-        if not 0 < self.halvings <= math.log2(32 / self.stride):
+        if self.halvings > math.log2(32 / self.stride):
             raise InputError("The recipe's stride, doubled for each of its halvings, must be from 2 to 32.")
         if self.batch_size % self.subdivisions:
             raise InputError("The recipe's subdivisions must divide its batch_size.")
-        for name in ("hold_out", "patch_dropout", "drop_path"):
-            if not 0 <= getattr(self, name) < 1:
-                raise InputError(f"The recipe's {name} must be a share from 0 to below 1.")
-        if not all(0 <= chance <= 1 for chance in self.augment.values()):
-            raise InputError("Each entry of the recipe's [augment] must be a chance from 0 to 1.")
         if not re.fullmatch(r'[^\x00-\x1f/\\:*?"<>|]{1,100}', self.name) or self.name.startswith("."):
             raise InputError(
                 f"The recipe's name {self.name!r} becomes the model's file name, so it cannot be a path, "
@@ -200,9 +180,10 @@ def with_value(values: Mapping[str, Any], key: str, value: Any) -> dict[str, Any
     if dot and isinstance(inner := values.get(table, {}), dict):
         return {**values, table: with_value(inner, name, value)}
     changed = {**values, key: value}
-    if _fits(changed.get("members"), dict[str, dict[str, Any]]):
+    if isinstance(members := changed.get("members"), dict):
         changed["members"] = {
-            name: {k: v for k, v in own.items() if k != key} for name, own in changed["members"].items()
+            name: {k: v for k, v in own.items() if k != key} if isinstance(own, dict) else own
+            for name, own in members.items()
         }
     return changed
 
@@ -224,12 +205,12 @@ def starting_model(recipe: Recipe) -> Model | None:
 
 
 def teaching_model(recipe: Recipe) -> Model | None:
-    """The model whose outlines the recipe learns from, besides the masks."""
+    """The model whose answers the recipe learns from, besides the labels."""
     if not recipe.teacher:
         return None
     model = _model_named(recipe.teacher, "teacher")
-    if not model.card.task == recipe.task == "outline":
-        raise InputError("Only an outline model can have a teacher, or be one.")
+    if recipe.task not in ("outline", "diagnosis") or model.card.task != recipe.task:
+        raise InputError("A teacher is an outline or a diagnosis model, of the recipe's own task.")
     return model
 
 
@@ -242,17 +223,28 @@ def _model_named(name: str, role: str) -> Model:
 
 def checked[T](kind: type[T], values: Mapping[str, Any], where: str, **given: Any) -> T:
     """A dataclass from a TOML table, refusing unknown, missing and mistyped keys by name."""
-    known = {entry.name: entry for entry in fields(kind) if entry.init and entry.name not in given}  # type: ignore[arg-type]
-    if unknown := sorted(values.keys() - known.keys()):
-        raise InputError(f"{where} has no setting {unknown[0]!r}. It takes: {', '.join(known) or 'none'}.")
-    for name, entry in known.items():
-        if name not in values and entry.default is MISSING and entry.default_factory is MISSING:
-            raise InputError(f"{where} needs a value for {name}.")
-    hints = typing.get_type_hints(kind)
-    for name, value in values.items():
-        if not _fits(value, hints[name]):
-            raise InputError(f"{where} has {name} = {value!r}, but needs {_in_words(hints[name])}.")
-    return kind(**given, **{key: tuple(v) if isinstance(v, list) else v for key, v in values.items()})
+    hints = get_type_hints(kind, include_extras=True)
+    known: dict[str, Any] = {
+        entry.name: (hints[entry.name], entry)
+        for entry in fields(kind)  # type: ignore[arg-type]
+        if entry.init and entry.name not in given
+    }
+    model = create_model(kind.__name__, __config__=_STRICT, **known)
+    try:
+        table = model.model_validate(
+            {key: tuple(v) if isinstance(v, list) else v for key, v in values.items()}
+        )
+    except ValidationError as error:
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        name = ".".join(map(str, fault["loc"]))
+        words = {
+            "extra_forbidden": f"has no setting {name!r}. It takes: {', '.join(known) or 'none'}",
+            "missing": f"needs a value for {name}",
+        }.get(fault["type"], f"has {name} = {fault['input']!r}. {fault['msg']}")
+        raise InputError(
+            f"{where} {words.replace('tuple', 'list').replace('dictionary', 'table')}."
+        ) from error
+    return kind(**given, **dict(table))
 
 
 def choose[T](table: dict[str, T], name: str, what: str) -> T:
@@ -260,28 +252,3 @@ def choose[T](table: dict[str, T], name: str, what: str) -> T:
     if name not in table:
         raise InputError(f"The recipe names an unknown {what}, {name!r}. Choose from: {', '.join(table)}.")
     return table[name]
-
-
-def _fits(value: Any, hint: Any) -> bool:
-    origin, parts = typing.get_origin(hint), typing.get_args(hint)
-    if origin is Literal:
-        return type(value) is type(parts[0]) and value in parts
-    if origin is dict:
-        return isinstance(value, dict) and all(_fits(item, parts[1]) for item in value.values())
-    if origin is tuple:
-        sized = isinstance(value, list | tuple) and (parts[-1] is ... or len(value) == len(parts))
-        return sized and all(_fits(item, parts[0]) for item in value)
-    if hint is float:
-        return type(value) is int or (type(value) is float and math.isfinite(value))
-    return hint is Any or type(value) is hint
-
-
-def _in_words(hint: Any) -> str:
-    origin, parts = typing.get_origin(hint), typing.get_args(hint)
-    if origin is Literal:
-        return " or ".join(map(repr, parts))
-    if origin is dict:
-        return "a table" if parts[1] is Any else f"a table, each entry {_in_words(parts[1])}"
-    if origin is tuple:
-        return f"a list{'' if parts[-1] is ... else f' of {len(parts)}'}, each {_in_words(parts[0])}"
-    return _WORDS[hint]
