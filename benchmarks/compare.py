@@ -1,87 +1,104 @@
-"""The growth margin, and what `compare` answers where the truth is known.
+"""What comparing visits answers where the truth is known.
 
-python benchmarks/compare.py ISIC2018 [--count 30]
+python benchmarks/compare.py ISIC2018 [--count 100] [--pairs 200]
 
-ISIC2018 is the task 3 folder with HAM10000's lesion ids. Made visits use its validation images, which
-no model trained on; real pairs are lesions that its training split shows twice.
+ISIC2018 is the task 3 folder at 600x450 with the ISIC Archive's lesion ids. Only its test and validation
+images are used: no network trained on them, and no limit in `change/` was set on them. Visits are made from
+lesions that span under 60% of the short side, so that they stay in the frame when they grow and come nearer.
 """
 
 import argparse
-import sys
+import datetime
 import time
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import cv2
 import numpy as np
+from made_visits import another_visit, grown, with_lobe, with_patch, with_rim
 
 from lesionkit.analysis.analyzer import Analyzer
-from lesionkit.change.compare import compare
-from lesionkit.change.growth import MARGIN, widening
+from lesionkit.analysis.method import Classifier, Method
+from lesionkit.change.pair import Sighting, measure_step
+from lesionkit.change.timeline import Timeline, Visit, pairs_of
 from lesionkit.datasets.read import read_dataset
 from lesionkit.photo.read import read_photo
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from drawn import grown, revisit
+
+def outlining_analyzer():
+    """The default method without its diagnosis, which comparing does not use."""
+    method = Analyzer().method
+    return Analyzer(Method("default", method.outline, Classifier(lambda photo, outline: None)))
 
 
-def another_visit(pixels, random):
-    """Any turn; up to 30% in zoom, 5% in position, half a stop in exposure and 10% in each channel."""
-    zoom = 1.3 ** random.uniform(-1, 1)
-    gains = 2 ** random.uniform(-0.5, 0.3) * random.uniform(0.9, 1.1, 3)
-    shift = random.uniform(-0.05, 0.05, 2) * pixels.shape[1::-1]
-    return revisit(pixels, random.uniform(0, 360), zoom, shift, gains, random.integers(2**31))
+def sighted(source, analyzer):
+    photo = read_photo(source)
+    return Sighting(photo, analyzer.analyze(photo))
 
 
-def pairs(cases, count, analyzer):
-    random, made = np.random.default_rng(0), 0
-    for case in (case for case in cases if case.split == "validation"):
-        photo = read_photo(case.image)
-        result = analyzer.analyze(photo)
-        # A larger lesion would leave the frame when it is enlarged and brought nearer.
-        if result.outline and result.measurements.diameter_px < 0.6 * min(photo.size):
-            pixels = photo.view(photo.size, (0, 0, *photo.size)).pixels
-            yield "Unchanged; turned, zoomed and relit", pixels, another_visit(pixels, random)
-            yield (
-                "30% wider; turned, zoomed and relit",
-                pixels,
-                another_visit(grown(pixels, result.mask, 1.3), random),
-            )
-            if (made := made + 1) == count:
-                break
-    lesions = defaultdict(list)
-    for case in cases:
-        if case.split == "train":
-            lesions[case.lesion_id].append(case.image)
-    repeated = [images[:2] for images in lesions.values() if len(images) > 1]
-    chosen = [repeated[index] for index in random.permutation(len(repeated))[:count]]
-    for index, (first, second) in enumerate(chosen):
-        yield "Two real photos of one lesion", first, second
-        yield "Two different lesions", first, chosen[index - 1][1]
+def timeline(sightings):
+    visits = [Visit(datetime.date(2020 + i, 1, 1), each.result) for i, each in enumerate(sightings)]
+    return Timeline(visits, {(i, j): measure_step(sightings[i], sightings[j]) for i, j in pairs_of(visits)})
 
 
-def main(folder, count):
+def made(lesions, count, analyzer, random):
+    for images in lesions:
+        first = sighted(images[0], analyzer)
+        photo, measured = first.photo, first.result.measurements
+        if not measured or measured.cut_off or measured.diameter_px >= 0.6 * min(photo.size):
+            continue
+        pixels, mask = photo.view(photo.size, (0, 0, *photo.size)).pixels, first.result.mask
+        if pixels.shape[:2] != mask.shape or photo.field != (0, 0, *photo.size):
+            continue
+        for kind, later in {
+            "Unchanged": [pixels],
+            "7% wider at each of three visits": [grown(pixels, mask, 1.07**visit) for visit in (1, 2, 3)],
+            "22% wider at the rim alone": [with_rim(pixels, mask, 1.07**3)],
+            "A dark patch over a tenth": [with_patch(pixels, mask, random)],
+            "A lobe on one side": [with_lobe(pixels, mask, random)],
+        }.items():
+            yield kind, [first, *(sighted(another_visit(each, random), analyzer) for each in later)]
+        if not (count := count - 1):
+            return
+
+
+def real(lesions, count, analyzer):
+    previous = None
+    for index, images in enumerate([images for images in lesions if len(images) > 1][:count]):
+        first, second = (sighted(image, analyzer) for image in images[:2])
+        yield "Two real photos of one lesion", [first, second]
+        if index % 2:
+            yield "Two different lesions", [previous, second]
+        previous = first
+
+
+def main(folder, count, pairs):
     cv2.setNumThreads(1)
-    analyzer, answers, widths = Analyzer(), defaultdict(Counter), defaultdict(list)
-    for kind, before, after in pairs(read_dataset(folder).cases, count, analyzer):
-        found = compare(before, after, analyzer=analyzer)
-        answers[kind].update(["pairs", found.grew, *found.warnings])
-        if found.grew is not None:
-            widths[kind].append(
-                widening(found.before.measurements, found.after.measurements, found.relative_scale)
-            )
-    columns = ["pairs", True, False, None, "different_lesion", "no_scale", "cut_off", "uncertain_outline"]
-    print(f"With a margin of {MARGIN:.0%}:\n| |", " | ".join(map(str, columns)), "|")
+    analyzer, random, images = outlining_analyzer(), np.random.default_rng(0), defaultdict(list)
+    for case in read_dataset(folder).cases:
+        if case.split != "train":
+            images[case.lesion_id or case.image].append(case.image)
+    lesions = [list(images.values())[index] for index in random.permutation(len(images))]
+    answers, widths = defaultdict(Counter), defaultdict(list)
+    for source in (made(lesions, count, analyzer, random), real(lesions, pairs, analyzer)):
+        for kind, sightings in source:
+            found = timeline(sightings)
+            answer = {True: "changed", False: "unchanged", None: "no answer"}[found.changed]
+            answers[kind].update(["count", answer, *found.changes])
+            if found.changed is None:
+                answers[kind].update({code for step in found.steps.values() for code in step.warnings})
+            if found.diameter_change is not None:
+                widths[kind].append(found.sizes[-1].widening)
     for kind, counts in answers.items():
-        print(f"| {kind} |", " | ".join(str(counts[column]) for column in columns), "|")
-    print("Change in width where there is an answer: least, 5%, median, 95%, most")
-    for kind, values in widths.items():
-        print(f"  {kind}:", *map("{:+.1%}".format, np.percentile(values, [0, 5, 50, 95, 100])))
+        print(f"{kind}:", ", ".join(f"{name} {number}" for name, number in counts.most_common()))
+        if widths[kind]:
+            spread = np.percentile(widths[kind], [0, 5, 50, 95, 100])
+            print("  change in width (least, 5%, median, 95%, most):", *map("{:+.1%}".format, spread))
     print(f"{time.process_time():.0f} s of CPU")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder")
-    parser.add_argument("--count", type=int, default=30)
+    parser.add_argument("--count", type=int, default=100, help="Lesions to make visits of.")
+    parser.add_argument("--pairs", type=int, default=200, help="Real pairs.")
     main(**vars(parser.parse_args()))

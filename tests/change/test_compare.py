@@ -5,44 +5,20 @@ import cv2
 import numpy as np
 import pytest
 from drawn import SKIN, ellipse, grown, painted, revisit
+from drawn_visits import ANALYZER, DISC, OVAL, SIZE, blotched, darker_than_skin, lesion
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 from plain_method import plain_analyzer
 
 from lesionkit.analysis.method import Found
 from lesionkit.change.compare import compare
-from lesionkit.change.registration import moved
+from lesionkit.change.step import Step
+from lesionkit.change.transform import moved
 from lesionkit.errors import InputError
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import PhotoError, read_photo
-
-SIZE = (400, 320)
-OVAL = ellipse(62, 48, 20, SIZE) | ellipse(25, 25, 0, SIZE, (235, 125))
-DISC = ellipse(50, 50, 0, SIZE)
-
-
-def darker_than_skin(photo, target):
-    view = photo.view(photo.size, target.region)
-    red = cv2.medianBlur(view.pixels[..., 0], 5)
-    _, regions = cv2.connectedComponents(np.uint8(red < 0.72 * np.percentile(red, 80)))
-    at = target.point and regions[tuple(view.to_view(target.point).astype(int)[::-1])]
-    return Found(Outline.from_mask(regions == at if at else regions > 0, photo.size, view.box), 1.0)
-
-
-ANALYZER = plain_analyzer(outline=darker_than_skin)
-
-
-def grain(seed):
-    noise = np.random.default_rng(seed).standard_normal(SIZE[::-1])
-    return np.exp(0.2 * cv2.GaussianBlur(noise, (0, 0), 2))[..., None]
-
-
-def lesion(mask, skin_seed=1, lesion_seed=2, **colours):
-    """A seed of None leaves that part featureless."""
-    skin, inner = (1 if seed is None else grain(seed) for seed in (skin_seed, lesion_seed))
-    return (
-        (painted(mask, **colours) * np.where(mask[..., None], inner**3, skin)).clip(0, 255).astype(np.uint8)
-    )
 
 
 def compared(before, after, **options):
@@ -71,7 +47,9 @@ def test_another_camera_position_is_not_growth(degrees, zoom, gains):
 def test_an_uncertain_outline_shows_growth_but_never_excludes_it():
     unsure = plain_analyzer(outline=lambda *given: Found(darker_than_skin(*given).outline, 0.4))
     before = lesion(OVAL)
-    same, wider = (compare(before, after, analyzer=unsure) for after in (before, grown(before, OVAL, 1.3)))
+    same, wider = (
+        compare(before, after, analyzer=unsure) for after in (revisit(before, 20), grown(before, OVAL, 1.3))
+    )
     assert (same.grew, wider.grew) == (None, True)
     slightly = compare(before, grown(before, OVAL, 1.15), analyzer=unsure)
     assert (slightly.grew, "may have grown" in slightly.message) == (None, True)
@@ -205,3 +183,71 @@ def test_growth_hidden_beyond_the_later_frame_is_not_ruled_out():
     before, after = lesion(DISC), lesion(DISC | ellipse(50, 15, 0, SIZE, (250, 160)))
     found = compared(before, after[:, :255])
     assert (found.grew, found.warnings) == (None, ("cut_off",))
+
+
+@settings(max_examples=12, deadline=None, derandomize=True)
+@given(st.floats(0, 360), st.floats(0.75, 1.4), st.floats(0.6, 1.1), st.integers(1, 99))
+def test_no_camera_position_or_light_is_a_change(degrees, zoom, gain, seed):
+    before = lesion(OVAL, seed, seed + 100)
+    found = compared(before, revisit(before, degrees, zoom, (5, 3), gain, seed))
+    assert (found.changed, found.headline) == (False, "Suspicious; no change measured")
+    assert found.widening == pytest.approx(0, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("centre", "where"), [((170, 150), "left"), ((200, 160), "middle"), ((225, 185), "lower right")]
+)
+def test_a_new_patch_is_a_change_and_is_placed(centre, where):
+    before = lesion(OVAL)
+    found = compared(before, revisit(blotched(before, centre), 120, 1.2))
+    assert (found.grew, found.changed, found.headline) == (False, True, "New or darker pigment; suspicious")
+    assert found.message.startswith(f"The lesion has a new or darker patch of pigment at its {where}.")
+    (patch,) = found.patches
+    assert (patch.x, patch.y) == pytest.approx(moved(np.array(centre), found.transform), abs=4)
+    assert patch.share == pytest.approx(np.pi * 18**2 / OVAL.sum(), rel=0.3)
+    assert Step.from_json(found.to_json()).changes == found.changes
+
+
+def test_a_patch_needs_no_scale_and_a_hair_is_none():
+    before = lesion(OVAL, None)
+    found = compared(revisit(before, seed=1), revisit(blotched(before, (180, 160)), 30, 1.2))
+    assert (found.grew, found.changed) == (None, True)
+    hairy = cv2.line(lesion(OVAL), (150, 120), (250, 200), (30, 20, 15), 2)
+    assert compared(lesion(OVAL), revisit(hairy, 30)).changed is False
+
+
+def test_a_new_lobe_is_a_change_of_shape():
+    lobe = ellipse(24, 20, 0, SIZE, (200, 205))
+    found = compared(lesion(ellipse(70, 40, 0, SIZE)), revisit(lesion(ellipse(70, 40, 0, SIZE) | lobe), 70))
+    assert (found.grew, found.changed) == (False, True)
+    assert "changed shape, most at its bottom" in found.message
+
+
+@pytest.mark.parametrize("drawn", [0, 1])
+@pytest.mark.parametrize("growth", [1, 1.2])
+@pytest.mark.parametrize("looseness", [0.82, 1.15])
+def test_one_drawn_outline_is_carried_to_the_other_visit(drawn, growth, looseness):
+    before = lesion(DISC)
+    radius = 50 * looseness * (1.1 * growth if drawn else 1)
+    outlines = [None, None]
+    outlines[drawn] = Outline.from_mask(ellipse(radius, radius, 0, SIZE))
+    found = compared(before, revisit(grown(before, DISC, growth), 40, 1.1), outlines=outlines)
+    assert found.grew is found.changed is (growth > 1)
+    assert found.change.diameter == pytest.approx(growth - 1, abs=0.03)
+    sizes = [result.measurements.diameter_px for result in (found.before, found.after)]
+    assert sizes == pytest.approx([100 * looseness, 110 * looseness * growth], rel=0.04)
+
+
+def test_one_scale_for_a_resized_photo_gives_no_verdict_on_smooth_skin():
+    before = lesion(OVAL, None)
+    smaller = cv2.resize(grown(before, OVAL, 1.3), None, fx=1 / 1.3, fy=1 / 1.3, interpolation=cv2.INTER_AREA)
+    found = compared(before, smaller, mm_per_pixel=0.05)
+    assert (found.grew, found.changed, found.warnings) == (None, None, ("resized",))
+    assert "different sizes" in found.message
+    assert compared(before, smaller, mm_per_pixel=(0.05, 0.065)).grew is True
+    upright = np.ascontiguousarray(np.rot90(before))
+    assert compared(before, upright, mm_per_pixel=0.05).grew is False
+
+
+def test_one_photo_given_twice_is_named():
+    assert compared(lesion(OVAL), revisit(lesion(OVAL))).warnings == ("same_photo",)

@@ -174,9 +174,10 @@ def test_comparison_uses_the_visits_corrections_and_scales(page, sample_file):
     set_scale("0.02")
     page.get_by_text("Draw", exact=True).click()
     height, width = np.array(Image.open(sample_file)).shape[:2]
-    drag(page, circle(width / 2, height / 2, 0.45 * height))
+    drag(page, circle(width / 2, height / 2, 0.35 * height))
     page.get_by_role("button", name="Compare visits").click()
-    expect(page.locator("#comparison .headline")).to_contain_text("Grew")
+    expect(page.locator("#comparison .headline")).to_contain_text("o change measured")
+    expect(page.locator("#comparison")).to_contain_text("Diameter+0% (+0.0")
     screenshot(page, "comparison")
 
 

@@ -2,14 +2,8 @@
 
 from dataclasses import dataclass
 
-import cv2
-import numpy as np
-
-from lesionkit.change.registration import moved, similarity
+from lesionkit.change.step import Step
 from lesionkit.measure.measurements import Measurements
-from lesionkit.photo.geometry import Box
-from lesionkit.photo.outline import Outline
-from lesionkit.photo.photo import View
 
 
 @dataclass(frozen=True)
@@ -55,9 +49,9 @@ class Change:
         return lines
 
 
-def change_between(before: Measurements, after: Measurements, zoom: float | None, shape: float) -> Change:
-    area = zoom and after.area_px / before.area_px / zoom**2 - 1
-    diameter = zoom and after.diameter_px / before.diameter_px / zoom - 1
+def change_between(before: Measurements, after: Measurements, step: Step) -> Change:
+    assert step.shape is not None
+    area, diameter = step.area, step.diameter
     shares = gained = lost = None
     if before.color_shares and after.color_shares and before.colors and after.colors:
         shares = {
@@ -66,11 +60,11 @@ def change_between(before: Measurements, after: Measurements, zoom: float | None
         gained = [name for name in after.colors if name not in before.colors]
         lost = [name for name in before.colors if name not in after.colors]
     return Change(
-        area=area and round(area, 4),
-        diameter=diameter and round(diameter, 4),
+        area=area,
+        diameter=diameter,
         area_mm2=_amount(area, before.area_mm2, after.area_mm2),
         diameter_mm=_amount(diameter, before.diameter_mm, after.diameter_mm),
-        shape=round(shape, 4),
+        shape=step.shape,
         asymmetry=after.asymmetry - before.asymmetry,
         border=after.border - before.border,
         color_shares=shares,
@@ -84,23 +78,3 @@ def _amount(share: float | None, before: float | None, after: float | None) -> f
     if share is None or (start := before or (after and after / (1 + share))) is None:
         return None
     return round(start * share, 3)
-
-
-def shape_change(before: Outline, after: Outline, radians: float) -> float:
-    """One minus the outlines' intersection over union, with the same centre, area and direction."""
-    return 1 - overlap(before, after, similarity(before, after, radians))
-
-
-def overlap(before: Outline, after: Outline, transform: np.ndarray) -> float:
-    """The outlines' intersection over union when the later is laid on the earlier."""
-    later = Outline(moved(after.points, cv2.invertAffineTransform(transform)), before.size)
-    grid = View(np.empty((256, 256, 3), np.uint8), around(before, later))
-    first, second = before.mask_in(grid), later.mask_in(grid)
-    return float((first & second).sum() / max((first | second).sum(), 1))
-
-
-def around(*outlines: Outline) -> Box:
-    """The least square that holds them."""
-    points = np.vstack([outline.points for outline in outlines])
-    centre, half = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0).max() / 2
-    return Box(*(centre - half), *(centre + half))

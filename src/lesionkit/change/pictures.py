@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from lesionkit.change.differences import around
-from lesionkit.change.registration import moved, warped, zoom_of
+from lesionkit.change.pigment import Patch
+from lesionkit.change.transform import canvas_round, inverse, moved, warped, warped_mask, zoom_of
 from lesionkit.measure.crop import balanced_crop
 from lesionkit.photo.geometry import Box, Pixels
 from lesionkit.photo.outline import Outline
@@ -19,22 +19,21 @@ DIFFERENCE_LEGEND = (
     "The green line is the earlier outline and the black line the later."
 )
 _OUTLINE, _INK, _PAPER, _UNSEEN = (0, 200, 150), (25, 25, 25), (255, 255, 255), (205, 205, 205)
-_DARKER, _LIGHTER = (200, 30, 30), (30, 90, 200)
+_DARKER, _LIGHTER, _PATCH = (200, 30, 30), (30, 90, 200), (255, 220, 0)
 
 
 @dataclass(frozen=True)
-class Visit:
+class Placed:
     """A photo and its outline. `transform` leads from the earlier photo's coordinates to this one's."""
 
     photo: Photo
     outline: Outline
     transform: np.ndarray
+    patches: tuple[Patch, ...] = ()
 
     @property
     def shared_outline(self) -> Outline:
-        return Outline(
-            moved(self.outline.points, cv2.invertAffineTransform(self.transform)), self.outline.size
-        )
+        return Outline(moved(self.outline.points, inverse(self.transform)), self.outline.size)
 
     def view_for(self, canvas: View) -> View:
         """Enough of the photo to cover the canvas at any turn."""
@@ -44,16 +43,23 @@ class Visit:
         return self.photo.view(max(round(0.71 * SIDE_PX * max(box.width, box.height) / half), 1), box)
 
 
-def aligned_side_by_side(before: Visit, after: Visit, caption: str) -> bytes:
+def aligned(before: Placed, after: Placed) -> list[Pixels]:
+    """Each visit at one scale and one turn, with its outline, and a ring round each patch that darkened."""
     canvas, panels = _canvas(before, after), []
     for visit in (before, after):
         view = visit.view_for(canvas)
         panel = warped(view.pixels, view, canvas, visit.transform)
-        panel[warped(np.ones(view.pixels.shape[:2], np.float32), view, canvas, visit.transform) < 0.99] = (
-            _UNSEEN
-        )
+        panel[~warped_mask(np.ones(view.pixels.shape[:2], bool), view, canvas, visit.transform)] = _UNSEEN
+        for patch in visit.patches:
+            ring = Outline(moved(patch.ring, inverse(visit.transform)), visit.outline.size)
+            _outlined(panel, canvas, ring, _PATCH)
         panels.append(_outlined(panel, canvas, visit.shared_outline, _OUTLINE))
-    return _png(panels, ["Before", "After"], [caption])
+    return panels
+
+
+def aligned_side_by_side(before: Placed, after: Placed, caption: str) -> bytes:
+    ringed = ["The yellow ring marks new or darker pigment."] * bool(after.patches)
+    return _png(aligned(before, after), ["Before", "After"], [" ".join([caption, *ringed])])
 
 
 def plain_side_by_side(before: Photo, after: Photo, caption: str) -> bytes:
@@ -65,7 +71,7 @@ def plain_side_by_side(before: Photo, after: Photo, caption: str) -> bytes:
     return _png(panels, ["Before", "After"], [caption])
 
 
-def difference(before: Visit, after: Visit, caption: str) -> bytes:
+def difference(before: Placed, after: Placed, caption: str) -> bytes:
     canvas, maps = _canvas(before, after), []
     for visit in (before, after):
         crop = balanced_crop(visit.view_for(canvas), visit.outline)
@@ -82,9 +88,8 @@ def difference(before: Visit, after: Visit, caption: str) -> bytes:
     return _png([panel], ["Difference"], [legend, caption])
 
 
-def _canvas(before: Visit, after: Visit) -> View:
-    box = around(before.shared_outline, after.shared_outline).grown(0.2)
-    return View(np.empty((SIDE_PX, SIDE_PX, 3), np.uint8), box)
+def _canvas(before: Placed, after: Placed) -> View:
+    return canvas_round(np.vstack([before.shared_outline.points, after.shared_outline.points]), 0.2, SIDE_PX)
 
 
 def _outlined(panel: Pixels, canvas: View, outline: Outline, colour: tuple[int, int, int]) -> Pixels:
