@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 from lesionkit.cli.batches import say
 from lesionkit.cli.options import JsonOption
 from lesionkit.cli.progress import with_progress
+from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
 
 _SHOWN = 10
 
@@ -19,6 +20,9 @@ def check(
         list[Path] | None,
         Option(metavar="FILE", help="Look for this model's training images, in place of the bundled ones'."),
     ] = None,
+    column: ColumnOption = None,
+    word: WordOption = None,
+    dates: DatesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List a data set's unreadable files, orphans, conflicting labels, duplicates and overlaps."""
@@ -28,17 +32,18 @@ def check(
     from lesionkit.models.model import WEIGHTS, Model
 
     cards = [Model(path).card for path in model or sorted(WEIGHTS.glob("*.onnx"))]
-    dataset = read_dataset(data)
+    dataset = read_dataset(data, hints=hints_from(column, word, dates))
     seen = list(with_progress(map_in_order(inspect, dataset.cases), len(dataset.cases)))
     problems, parts = check_dataset(dataset, cards, seen), contents(dataset)
     if as_json:
         found = [{"problem": problem.what, "names": problem.names} for problem in problems]
         about = {"data": dataset.name, "licence": dataset.licence, "contents": parts}
-        print(json.dumps({"format": 1, **about, "problems": found}))
+        print(json.dumps({"format": 1, **about, "understood": dataset.understood, "problems": found}))
     else:
         lines = [dataset.name + (f" ({dataset.licence})" if dataset.licence else "")]
         for split, counts in parts.items():
             lines.append(f"  {split}: " + ", ".join(f"{what} {count:,}" for what, count in counts.items()))
+        lines += ["", *dataset.understood]
         for problem in problems:
             lines += [
                 "",

@@ -1,5 +1,6 @@
 """One photo of a data set, with whatever truth is known about it."""
 
+import datetime
 import hashlib
 import re
 from dataclasses import dataclass, field
@@ -10,13 +11,19 @@ from typing import Literal
 Split = Literal["train", "validation", "test"]
 Kind = Literal["dermoscopic", "camera"]
 
-_ISIC_ID = re.compile(r"(ISIC_\d{7})(?:_downsampled)?", re.IGNORECASE)
+_ISIC_ID = re.compile(r"ISIC[_-](\d{7})(?!\d)", re.IGNORECASE)
+_ROBOFLOW_ENDING = re.compile(r"([_-](jpe?g|png|bmp|tiff?|webp))?\.rf\.\w+$", re.IGNORECASE)
 
 
 def public_id(name: str) -> str | None:
-    """The ISIC id that a file's stem stands for, spelled the same in every edition."""
-    match = _ISIC_ID.fullmatch(name)
-    return match[1].upper() if match else None
+    """The ISIC id within a file's stem, which other editions, exports and copies add to."""
+    match = _ISIC_ID.search(name)
+    return f"ISIC_{match[1]}" if match else None
+
+
+def original_stem(stem: str) -> str:
+    """The stem of the picture that a file is a copy of. Roboflow makes x.jpg into x_jpg.rf.<hash>.jpg."""
+    return public_id(stem) or _ROBOFLOW_ENDING.sub("", stem)
 
 
 def content_hash(path: Path) -> str:
@@ -42,6 +49,7 @@ class Case:
     folder: str = ""
     kind: Kind | None = None
     skin_tone: str | None = None
+    date: datetime.date | None = None
 
     @property
     def name(self) -> str:
@@ -56,7 +64,13 @@ class Case:
     @property
     def group(self) -> str:
         """The cases that must stay on one side of a split, and are resampled together."""
-        return self.patient_id or self.lesion_id or public_id(self.id) or self.id
+        original = original_stem(self.image.stem)
+        return (
+            self.patient_id
+            or self.lesion_id
+            or public_id(original)
+            or (original if original != self.image.stem else self.id)
+        )
 
     @property
     def labelled(self) -> bool:

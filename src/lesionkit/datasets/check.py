@@ -9,10 +9,12 @@ from lesionkit.datasets.case import Case
 from lesionkit.datasets.duplicates import Fingerprint, fingerprint, group_copies
 from lesionkit.datasets.names import Problem, listed
 from lesionkit.datasets.read import Dataset
-from lesionkit.datasets.vocabulary import Label, agreed_label
+from lesionkit.datasets.vocabulary import Label, agreed
 from lesionkit.models.card import Card
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import PhotoError, read_photo
+
+_LEAST_SHARE = 1e-4  # of a photo; ISIC 2017's smallest training lesion covers 30 times as much
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Inspection:
     fingerprint: Fingerprint | None = None
     photo_error: str = ""
     mask_error: str = ""
-    empty_mask: bool = False
+    mask_share: float | None = None
 
 
 def inspect(case: Case) -> Inspection:
@@ -32,10 +34,21 @@ def inspect(case: Case) -> Inspection:
     except PhotoError as error:
         return Inspection(case, photo_error=str(error))
     try:
-        empty = case.mask is not None and not read_mask(case.mask, photo.size).any()
+        share = float(read_mask(case.mask, photo).mean()) if case.mask else None
     except PhotoError as error:
         return Inspection(case, fingerprint(photo), mask_error=str(error))
-    return Inspection(case, fingerprint(photo), empty_mask=empty)
+    return Inspection(case, fingerprint(photo), mask_share=share)
+
+
+def blank_masks(shares: Iterable[tuple[Case, float | None]]) -> list[Problem]:
+    """From the share of each photo that its true mask covers."""
+    known = [(case.id, share) for case, share in shares if share is not None]
+    return [
+        *listed([name for name, share in known if share < _LEAST_SHARE], "Photos with an empty mask"),
+        *listed(
+            [name for name, share in known if share > 1 - _LEAST_SHARE], "Photos whose mask is all white"
+        ),
+    ]
 
 
 def _sharing(cases: Iterable[Case], name: Callable[[Case], str | None]) -> dict[str, list[Case]]:
@@ -55,7 +68,7 @@ def _conflicting(groups: Mapping[str, list[Case]]) -> list[str]:
     return [
         name
         for name, cases in groups.items()
-        if agreed_label([Label(case.diagnosis, case.melanoma, case.malignant) for case in cases]) is None
+        if agreed([Label(case.diagnosis, case.melanoma, case.malignant) for case in cases]) is None
     ]
 
 
@@ -84,7 +97,7 @@ def check_dataset(
             [f"{one.case.id} ({one.photo_error})" for one in seen if one.photo_error], "Unreadable photos"
         ),
         *listed([f"{one.case.id} ({one.mask_error})" for one in seen if one.mask_error], "Unusable masks"),
-        *listed([one.case.id for one in seen if one.empty_mask], "Photos with an empty mask"),
+        *blank_masks((one.case, one.mask_share) for one in seen),
         *dataset.problems,
         *listed([c.id for c in dataset.cases if c.split in masked and not c.mask], "Photos without a mask"),
         *listed(

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from lesionkit.datasets.case import public_id
+from lesionkit.datasets.case import original_stem, public_id
 from lesionkit.photo.find import PHOTO_SUFFIXES
 from lesionkit.photo.pairing import folded
 
@@ -18,12 +18,20 @@ class Name(NamedTuple):
     @classmethod
     def parse(cls, text: str) -> Name:
         # An apostrophe is how spreadsheets keep a cell as text.
-        text = folded(text).replace("\N{NO-BREAK SPACE}", " ").replace("\\", "/").lstrip("'")
+        text = folded(text).replace("\N{NO-BREAK SPACE}", " ").replace("\\", "/").lstrip("'").strip()
         *folders, name = text.split("/")
         stem, dot, suffix = name.rpartition(".")
         if not stem or dot + suffix not in PHOTO_SUFFIXES:
             stem, suffix = name, ""
-        return cls(tuple(folder for folder in folders if folder != "."), public_id(stem) or stem, suffix)
+        return cls(tuple(folder for folder in folders if folder.strip(".")), stem, suffix)
+
+    @property
+    def original(self) -> str:
+        return original_stem(self.stem).lower()
+
+
+def names_a_photo(cell: str) -> bool:
+    return cell[cell.rfind(".") :].lower() in PHOTO_SUFFIXES or public_id(cell) == cell
 
 
 class Problem(str):

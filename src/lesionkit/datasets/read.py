@@ -3,47 +3,59 @@
 One reader serves every layout: it finds the photos, pairs the masks by id, and joins the tables.
 """
 
-import json
+import posixpath
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 from lesionkit.datasets.case import Case, Split
+from lesionkit.datasets.contents import Contents, masks_for, sort_files
+from lesionkit.datasets.hints import LABEL_ROLES, NO_HINTS, Hints
+from lesionkit.datasets.labels import label_of, label_problems
+from lesionkit.datasets.match import Photos
 from lesionkit.datasets.names import Problem, listed
-from lesionkit.datasets.public import (
-    ANNOTATION,
-    as_published,
-    identify,
-    published_tables,
-    read_published_table,
-)
-from lesionkit.datasets.splits import SPLIT_WORDS, split_named_in
-from lesionkit.datasets.table import NotATableError, Row, Table, read_table
-from lesionkit.datasets.traits import kind_of, skin_tone_of
-from lesionkit.datasets.vocabulary import Label, agreed_label, statements
+from lesionkit.datasets.public import as_published, holds_truth, identify, read_published_table
+from lesionkit.datasets.records import coco_sheet, folder_statements, photo_of_each, sidecar_sheet
+from lesionkit.datasets.row import FACTS, Row, Statement, merge_rows
+from lesionkit.datasets.sheets import NotATableError, Sheet, starts_like_table
+from lesionkit.datasets.splits import split_named_in
+from lesionkit.datasets.table import Table, table_of
+from lesionkit.datasets.vocabulary import Label, spelling
 from lesionkit.errors import InputError
 from lesionkit.files.spreadsheet import plain
-from lesionkit.photo.find import walk
-from lesionkit.photo.pairing import pair_masks
 from lesionkit.study.folder import ResultsFolder, is_results_folder
 
 # A name that begins with ~$ is Excel's lock on an open workbook.
-_TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xlsx?|ods)|PH2_dataset\.txt", re.IGNORECASE)
+_TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xls[xm]?|ods|numbers)|PH2_dataset\.txt", re.IGNORECASE)
+_MAYBE_TABLE = ("", ".txt", ".tab", ".dat")
+_MOST_TABLES = 20  # that are described one by one
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`problems` are about the whole folder, whichever split was asked for. `licence` is None if unknown."""
+    """`understood` says what was taken for what, and `problems` what was not. `licence` is None if unknown.
+
+    Both are about the whole folder, whichever split was asked for.
+    """
 
     name: str
     licence: str | None
     cases: list[Case]
     problems: list[Problem]
+    understood: list[str] = field(default_factory=list)
 
     @property
     def splits(self) -> Counter[Split | None]:
         return Counter(case.split for case in self.cases)
+
+    @property
+    def notes(self) -> list[str]:
+        """What every command that reads it tells the user."""
+        return [*self.understood, *self.problems]
 
     def only(self, split: str) -> Dataset:
         if not (cases := [case for case in self.cases if case.split == split]):
@@ -51,10 +63,12 @@ class Dataset:
             raise InputError(
                 f"{self.name} has no {split} split. " + (f"It has: {has}." if has else "It has no splits.")
             )
-        return Dataset(self.name, self.licence, cases, self.problems)
+        return replace(self, cases=cases)
 
 
-def read_dataset(path: str | Path, split: str | None = None, *, not_truth: Path | None = None) -> Dataset:
+def read_dataset(
+    path: str | Path, split: str | None = None, *, not_truth: Path | None = None, hints: Hints = NO_HINTS
+) -> Dataset:
     """Read a folder, a table with its photos beside or below it, or the reviewed part of a results folder.
 
     `not_truth` is a table of predictions, which may lie in the folder and has the same columns as the truth.
@@ -63,9 +77,9 @@ def read_dataset(path: str | Path, split: str | None = None, *, not_truth: Path 
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if path.is_dir():
-        dataset = _read_reviewed(path) or _read_folder(path, not_truth=not_truth)
+        dataset = _read_reviewed(path, hints) or _read_folder(path, hints, not_truth=not_truth)
     else:
-        dataset = _read_folder(path.parent, read_table(path))
+        dataset = _read_folder(path.parent, hints, read_published_table(path, hints))
     if not dataset.cases and is_results_folder(path):
         raise InputError(
             f"No outline in {path} has been accepted or corrected. `lesionkit serve {path}` does that."
@@ -75,161 +89,196 @@ def read_dataset(path: str | Path, split: str | None = None, *, not_truth: Path 
     return dataset.only(split) if split else dataset
 
 
-def _read_reviewed(root: Path) -> Dataset | None:
-    photos, masks, rows = {}, {}, {}
+@dataclass
+class _Reading:
+    """What has been gathered of a data set so far."""
+
+    hints: Hints
+    photos: dict[str, Path]
+    masks: dict[str, Path] = field(default_factory=dict)
+    tables: list[Table] = field(default_factory=list)
+    rows: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    problems: list[Problem] = field(default_factory=list)
+    understood: list[str] = field(default_factory=list)
+
+    def add_own(self, path: Path, sheet: Sheet) -> None:
+        """Rows that are known to be of the photos that they name."""
+        if sheet.records:
+            hints = replace(self.hints, columns={**self.hints.columns, "image": sheet.headers[0]})
+            self.tables.append(table := table_of(path, [sheet], hints=hints))
+            self.problems += table.problems
+            for row in table.rows:
+                self.rows[row.image].append(row)
+
+
+def _read_reviewed(root: Path, hints: Hints) -> Dataset | None:
+    reading, records = _Reading(hints, {}), []
     for name, photo, mask, columns in ResultsFolder(root).reviewed() if is_results_folder(root) else ():
-        photos[name], masks[name], rows[name] = photo, mask, [Row(name, name, columns)]
-    problems: list[Problem] = []
-    return (
-        Dataset(root.resolve().name, None, _cases(photos, masks, rows, problems), problems)
-        if photos
-        else None
-    )
+        reading.photos[name], reading.masks[name] = photo, mask
+        records.append({"reviewed photo": name} | columns)
+    reading.add_own(root, Sheet.of("the table of the run", records))
+    return _dataset(root.resolve().name, reading) if records else None
 
 
-def _read_folder(root: Path, only_table: Table | None = None, not_truth: Path | None = None) -> Dataset:
-    photos, table_paths = _sort_files(root)
-    # Scoring the truth against itself is a fair sanity check, so the truth's own table stays.
-    if not_truth and len(table_paths) > 1 and "groundtruth" not in plain(not_truth.name):
-        table_paths = [path for path in table_paths if path.resolve() != not_truth.resolve()]
-    masks, problems = masks_for(photos, root)
-    tables = [only_table] if only_table else _read_tables(table_paths, problems)
-    rows = _join(root, tables, list(photos), problems)
-    for name, path in photos.items():
-        if (beside := path.with_suffix(".json")).is_file():
-            try:
-                rows[name].append(Row(beside.name, name, _leaves(json.loads(beside.read_bytes()))))
-            except ValueError:
-                problems += listed([beside.name], "Unreadable JSON files")
-    unlisted = [name for name in photos if name not in rows]
-    problems += listed(unlisted if tables else [], "Photos without a row in a table")
-    if only_table:
-        photos = {name: path for name, path in photos.items() if name in rows}
-    cases = _cases(photos, masks, rows, problems)
-    folder = root.resolve().name
-    names = {folder, *(part for name in photos for part in name.split("/")[:-1])}
-    names |= {table.path.name for table in tables}
-    # The ISIC Archive's downloads state a licence for each image.
-    licences = "; ".join(sorted({case.columns.get("copyright_license", "") for case in cases} - {""}))
-    published = identify(names)
-    cases = [as_published(case, published and published[0]) for case in cases]
-    return Dataset(*(published or (folder, licences or None)), cases, problems)
+def _read_folder(
+    root: Path, hints: Hints, only: Table | None = None, not_truth: Path | None = None
+) -> Dataset:
+    files = sort_files(root)
+    reading = _Reading(hints, files.photos)
+    reading.masks, reading.problems = masks_for(files.photos, root, files.masks, own=False)
+    reading.problems += listed(files.unreadable, "Folders that could not be searched")
+    if only:
+        _join(root, [only], reading)
+    else:
+        named_after = photo_of_each(
+            [n for n in files.others if posixpath.splitext(n)[1] in ("", ".json")], files.photos
+        )
+        sidecars = {photo: files.others.pop(name) for photo, name in named_after.items()}
+        reading.add_own(root, sidecar_sheet(sidecars, reading.problems))
+        _join(root, _read_tables(files, reading, not_truth), reading)
+        reading.understood += listed(files.others, "Other files, passed over")
+    unlisted = [name for name in files.photos if name not in reading.rows]
+    reading.problems += listed(unlisted if reading.tables else [], "Photos without a row in a table")
+    if only:
+        reading.photos = {name: path for name, path in files.photos.items() if name in reading.rows}
+    return _dataset(root.resolve().name, reading)
 
 
-def _leaves(value: object, name: str = "") -> dict[str, str]:
-    if isinstance(value, dict):
-        return {key: cell for inner, item in value.items() for key, cell in _leaves(item, inner).items()}
-    return {name: "" if value is None else str(value)}
-
-
-def _sort_files(root: Path) -> tuple[dict[str, Path], list[Path]]:
-    """The photos by their relative paths, and the tables."""
-    photos, tables = {}, []
-    for path, kind in sorted(walk(root), key=lambda found: found[0].parts):
-        if kind == "photo" and not ANNOTATION.fullmatch(path.stem):
-            photos["/".join(path.parts[len(root.parts) :])] = path
-        elif kind == "other file" and _TABLE.fullmatch(path.name):
-            tables.append(path)
-    return photos, tables
-
-
-def masks_for(photos: dict[str, Path], folder: Path) -> tuple[dict[str, Path], list[Problem]]:
-    """Each photo's mask under `folder`, and what could not be paired."""
-    pairing = pair_masks(photos, folder)
-    masks, ambiguous = dict(pairing.masks), []
-    for name, fitting in pairing.ambiguous.items():
-        exact = [mask for mask in fitting if mask.suffix.lower() not in (".jpg", ".jpeg")]
-        if len(exact) == 1:  # The others are its lossy copies.
-            masks[name] = exact[0]
-        else:
-            ambiguous.append(name)
-    orphans = [m.relative_to(folder).as_posix() for m in pairing.orphans if not ANNOTATION.fullmatch(m.stem)]
-    return masks, [
-        *listed(orphans, "Masks without a photo of their own"),
-        *listed(ambiguous, "Photos with several masks, of which none is used"),
-    ]
-
-
-def _read_tables(paths: list[Path], problems: list[Problem]) -> list[Table]:
+def _read_tables(files: Contents, reading: _Reading, not_truth: Path | None) -> list[Table]:
     """The longest first: its lesion and patient ids are the ones that reach across the splits."""
-    tables = []
-    for path in published_tables(paths):
+    hints = replace(reading.hints, shared=True)
+    paths = {
+        name: path
+        for name, path in files.others.items()
+        if holds_truth(path)
+        and (
+            _TABLE.fullmatch(path.name)
+            or (path.suffix.lower() in _MAYBE_TABLE and starts_like_table(path, hints))
+        )
+    }
+    # Scoring the truth against itself is a fair sanity check, so the truth's own table stays.
+    if not_truth and "groundtruth" not in plain(not_truth.name):
+        others = {name: path for name, path in paths.items() if path.resolve() != not_truth.resolve()}
+        paths = others or paths
+    tables, passed = [], []
+    for name, path in paths.items():
+        del files.others[name]
         try:
-            tables.append(read_published_table(path))
+            tables.append(read_published_table(path, hints))
         except NotATableError as error:
-            problems += listed([str(error)], "Tables passed over")
+            # Roboflow lists its masks' classes in such a file.
+            (reading.understood if path.name == "_classes.csv" else passed).append(str(error))
+    reading.problems += listed(passed, "Tables passed over")
+    outlines = [name for name, path in files.others.items() if path.name == "data.yaml"]
+    for name, path in list(files.others.items()):
+        if path.suffix == ".json" and (sheet := coco_sheet(path)) and sheet.records:
+            tables.append(table_of(files.others.pop(name), [sheet], hints=hints))
+            outlines.append(name)
+    reading.problems += listed(outlines, "COCO or YOLO files, whose outlines are not read; export PNG masks")
     return sorted(tables, key=lambda table: -len(table.rows))
 
 
-def _join(
-    root: Path, tables: list[Table], photos: list[str], problems: list[Problem]
-) -> dict[str, list[Row]]:
-    rows = defaultdict(list)
-    for table in sorted(tables, key=lambda table: table.of_lesions):
-        if table.of_lesions:
-            by_lesion = {row.image: row for row in table.rows}
-            for own in rows.values():
-                own += [by_lesion[id] for id in {row.get("lesion_id") for row in own} if id in by_lesion]
-            continue
-        # train/labels.csv and test/labels.csv may both speak of a "1.jpg", each of its own.
-        folder = table.path.parent.relative_to(root)
-        beside = (
-            [name for name in photos if PurePosixPath(name).is_relative_to(folder)] if folder.parts else []
+def _join(root: Path, tables: Sequence[Table], reading: _Reading) -> None:
+    # train/labels.csv and test/labels.csv may both speak of a "1.jpg", each of its own.
+    folders = [table.path.parent.relative_to(root).as_posix() for table in tables]
+    under: dict[str, list[str]] = {folder: [] for folder in folders}
+    for name in reading.photos:
+        folder = name
+        while folder := folder.rpartition("/")[0]:
+            under.get(folder, []).append(name)
+    photos = cache(lambda folder: Photos(under[folder] if folder else reading.photos, reading.photos))
+    for table, folder in sorted(
+        zip(tables, folders, strict=True), key=lambda pair: "image" not in pair[0].roles
+    ):
+        reading.tables.append(table)
+        if "image" in table.roles or not _join_by_lesion(table, reading):
+            match = photos(folder if under[folder] else "").match(table.path, table.rows, table.problems)
+            reading.problems += match.row_problems
+            for name, row in match.rows.items():
+                reading.rows[name].append(row)
+
+
+def _join_by_lesion(table: Table, reading: _Reading) -> bool:
+    """Give each photo the row of its lesion, and say whether any has one."""
+    by_lesion, used = defaultdict(list), set()
+    for row in table.rows:
+        by_lesion[row.patient_id, row.lesion_id].append(row)
+    by_patient = "patient_id" in table.roles
+    for rows in reading.rows.values():
+        patient, lesion = (_first(rows, fact) for fact in ("patient_id", "lesion_id"))
+        if lesion and (key := (patient if by_patient else None, lesion)) in by_lesion:
+            rows.append(merge_rows(by_lesion[key])[0])
+            used.add(key)
+    if used:
+        unused = [rows[0].image for key, rows in by_lesion.items() if key not in used]
+        reading.problems += table.problems + listed(unused, f"Rows of {table.path.name} without a photo")
+    return bool(used)
+
+
+def _first(rows: Sequence[Row], fact: str) -> Any:
+    return next(filter(None, (getattr(row, fact) for row in rows)), None)
+
+
+def _statements(reading: _Reading) -> dict[str, tuple[Statement, ...]]:
+    """By photo. Folders' names count only where no table gives a diagnosis, for they are often wrong."""
+    told = {plain(header) for role, header in reading.hints.columns.items() if role in LABEL_ROLES}
+    told &= {plain(header) for table in reading.tables for header in table.columns}
+    said = {
+        name: tuple(one for row in rows for one in row.said if not told or plain(one.header) in told)
+        for name, rows in reading.rows.items()
+    }
+    if reading.hints.columns.get("diagnosis") == "":
+        return said
+    by_folder = folder_statements(reading.photos, reading.hints)
+    if any(said.values()):
+        reading.understood += ["The folders' names are not used, as tables give diagnoses."] * bool(by_folder)
+        return said
+    names = dict.fromkeys(one.cell for own in by_folder.values() for one in own if one.label)
+    reading.understood += listed(names, "Folders whose names are taken for diagnoses", shown=12)
+    return by_folder
+
+
+def _dataset(folder: str, reading: _Reading) -> Dataset:
+    headers = list(dict.fromkeys(header for table in reading.tables for header in table.columns))
+    reading.problems += listed(reading.hints.unmet(headers), "Columns of --column that this data set lacks")
+    said = _statements(reading)
+    stems = Counter(path.stem for path in reading.photos.values())
+    split_of = cache(split_named_in)
+    cases = {}
+    for name, path in reading.photos.items():
+        rows, place = reading.rows.get(name, []), name.rpartition("/")[0]
+        facts = {fact: _first(rows, fact) for fact in FACTS}
+        columns = rows[0].columns if rows else {}
+        for row in rows[1:]:
+            columns = columns | {
+                header: cell for header, cell in row.columns.items() if not columns.get(header)
+            }
+        cases[name] = Case(
+            path.stem if stems[path.stem] == 1 else name,
+            path,
+            reading.masks.get(name),
+            **vars(label_of(said.get(name, ())) or Label()),
+            **facts | {"split": facts["split"] or split_of(place)},
+            columns=columns,
+            folder=place,
         )
-        match = table.match(beside or photos)
-        problems += match.row_problems
-        for name, row in match.rows.items():
-            rows[name].append(row)
-    return rows
-
-
-def _cases(
-    photos: dict[str, Path], masks: dict[str, Path], rows: dict[str, list[Row]], problems: list[Problem]
-) -> list[Case]:
-    stems = Counter(path.stem for path in photos.values())
-    notes: dict[str, list[str]] = defaultdict(list)
-    cases = []
-    for name, path in photos.items():
-        folder = name.rpartition("/")[0]
-        case_id = path.stem if stems[path.stem] == 1 else name
-        case = Case(case_id, path, masks.get(name), split=split_named_in(folder), folder=folder)
-        cases.append(_with_rows(case, rows[name], notes) if name in rows else case)
-    problems += [problem for what, names in notes.items() for problem in listed(names, what)]
-    return cases
-
-
-def _with_rows(case: Case, rows: list[Row], notes: dict[str, list[str]]) -> Case:
-    said = {cell: label for row in rows for cell, label in statements(row).items()}
-    for cell in (cell for cell, label in said.items() if label is None):
-        notes[f'Photos with the unknown diagnosis "{cell}", which is ignored'].append(case.id)
-    label = agreed_label([label for label in said.values() if label])
-    if label is None:
-        notes["Photos with conflicting diagnoses, which are ignored"].append(f"{case.id} ({'; '.join(said)})")
-        label = Label()
-    if "BEN_OTH=1" in said:
-        label = replace(label, diagnosis=None)
-
-    def first(column: str) -> str | None:
-        return next(filter(None, (row.get(column) for row in rows)), None)
-
-    split = case.split
-    if word := first("split"):
-        split = SPLIT_WORDS.get(plain(word))
-        if split is None:
-            notes[f'Photos with the unknown split "{word}"'].append(case.id)
-    columns: dict[str, str] = {}
-    for row in rows:
-        columns |= {name: cell for name, cell in row.columns.items() if not columns.get(name)}
-    return replace(
-        case,
-        diagnosis=label.diagnosis,
-        melanoma=label.melanoma,
-        malignant=label.malignant,
-        split=split,
-        patient_id=first("patient_id"),
-        lesion_id=first("lesion_id"),
-        mm_per_pixel=next(filter(None, (row.mm_per_pixel for row in rows)), None),
-        columns=columns,
-        kind=next(filter(None, map(kind_of, rows)), None),
-        skin_tone=next(filter(None, map(skin_tone_of, rows)), None),
+    wrong, needless = label_problems({cases[name].id: own for name, own in said.items() if name in cases})
+    used = {spelling(cell) for cell in {one.cell for own in said.values() for one in own}}
+    idle = [word for word in reading.hints.words if spelling(word) not in used]
+    understood = [line for table in reading.tables for line in table.understood]
+    understood[_MOST_TABLES:] = [f"And so on, for {len(reading.tables):,} tables."] * (
+        len(understood) > _MOST_TABLES
     )
+    found = list(cases.values())
+    masks, diagnoses = sum(bool(case.mask) for case in found), sum(case.labelled for case in found)
+    understood += [f"Photos: {len(found):,}; with a mask: {masks:,}; with a diagnosis: {diagnoses:,}."]
+    understood += reading.understood + needless + listed(idle, "Words of --word that no cell has")
+    names = {folder, *headers, *(table.path.name for table in reading.tables)}
+    if about := identify(
+        names | {part for place in {case.folder for case in found} for part in place.split("/")}
+    ):
+        found = [as_published(case, about) for case in found]
+    # The ISIC Archive's downloads state a licence for each image.
+    licences = "; ".join(sorted({case.columns.get("copyright_license", "") for case in found} - {""}))
+    name, licence = about[:2] if about else (folder, licences)
+    return Dataset(name, licence or None, found, reading.problems + wrong, understood)

@@ -1,259 +1,232 @@
-"""The one reader of users' tables, and the matching of their rows to photos."""
+"""The one reader of users' tables."""
 
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice, zip_longest
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-from lesionkit.datasets.case import public_id
-from lesionkit.datasets.names import Name, Problem, listed
-from lesionkit.datasets.sheets import Grid, decode, read_bytes, split_text, workbook_grids
+from lesionkit.datasets.columns import Columns, find_columns
+from lesionkit.datasets.dates import read_dates
+from lesionkit.datasets.grids import UNCOMPUTED
+from lesionkit.datasets.hints import LABEL_ROLES, NO_HINTS, Hints
+from lesionkit.datasets.labels import statements
+from lesionkit.datasets.match import Match, Photos
+from lesionkit.datasets.names import Problem, listed
+from lesionkit.datasets.row import FACTS, Row, is_blank, number_in
+from lesionkit.datasets.sheets import NotATableError, Sheet, read_sheets
+from lesionkit.datasets.splits import SPLIT_WORDS
+from lesionkit.datasets.traits import kind_named, skin_tone_named
 from lesionkit.errors import InputError
 from lesionkit.files.spreadsheet import plain
 from lesionkit.photo.scale import Scale
 
-# Best first: "name" and "id" are the photo's only in a table that has nothing clearer.
-IMAGE_COLUMNS = (
-    *("image", "image_path", "image_file", "image_name", "image_id", "img_id", "isic_id"),
-    *(
-        "file_path",
-        "file_name",
-        "file",
-        "path",
-        "photo",
-        "photo_id",
-        "picture",
-        "img",
-        "lesion_id",
-        "name",
-        "id",
-    ),
-)
-_BLANKS = {"", "-", "--", "–", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"}
-_HEADER_WITHIN_ROWS = 50
-
-
-class NotATableError(InputError):
-    """The file is no table of photos at all, as opposed to one with a fault in it."""
-
-
-@dataclass(frozen=True)
-class Row:
-    """One photo's cells, under the headers as they were written."""
-
-    place: str
-    image: str
-    columns: dict[str, str]
-
-    @cached_property
-    def _values(self) -> dict[str, str]:
-        return {plain(name): cell for name, cell in self.columns.items() if cell.casefold() not in _BLANKS}
-
-    def get(self, column: str) -> str:
-        """A cell, whatever the header's case and spacing; empty if missing, blank or such as `N/A`."""
-        return self._values.get(plain(column), "")
-
-    def number(self, column: str) -> float | None:
-        """A cell as a number, with a decimal point or comma, or as a percentage."""
-        if not (text := self.get(column)):
-            return None
-        try:
-            value = float(text.removesuffix("%").replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise InputError(f'{self.place}: {column} is "{text}", which is not a plain number.')
-        return value / 100 if text.endswith("%") else value
-
-    @property
-    def mm_per_pixel(self) -> float | None:
-        if (value := self.number("mm_per_pixel")) is None:
-            return None
-        try:
-            return Scale(value, "table").mm_per_pixel
-        except InputError as error:
-            raise InputError(f"{self.place}: {error}") from error
-
-
-def merge_rows(rows: Sequence[Row]) -> tuple[Row, list[str]]:
-    """One row from several about the same photo, and the headers on which they disagree, left blank."""
-    if len(rows) == 1:
-        return rows[0], []
-    columns: dict[str, str] = {}
-    disputed = []
-    for header in dict.fromkeys(header for row in rows for header in row.columns):
-        values = list(dict.fromkeys(value for row in rows if (value := row.get(header))))
-        agreed = len({value.casefold() for value in values}) <= 1 or rows[0].get(header) == rows[0].image
-        columns[header] = values[0] if values and agreed else ""
-        if not agreed:
-            disputed.append(header)
-    return Row(rows[0].place, rows[0].image, columns), disputed
-
-
-def _fit(wanted: Name, photo: Name) -> tuple[int, bool, bool] | None:
-    """How closely a row names a photo of the same stem; None if their folders differ."""
-    shared = list(zip(reversed(wanted.folders), reversed(photo.folders), strict=False))
-    if any(mine != its for mine, its in shared):
-        return None
-    return len(shared), wanted.suffix == photo.suffix, wanted.folders == photo.folders
-
-
-@dataclass(frozen=True)
-class Match:
-    """Each photo's row, and what could not be paired."""
-
-    table: str
-    rows: dict[str, Row]
-    unmatched_rows: list[str]
-    unmatched_photos: list[str]
-    ambiguous: list[str]
-    conflicts: list[str]
-
-    @property
-    def row_problems(self) -> list[Problem]:
-        return [
-            *listed(self.unmatched_rows, f"Rows of {self.table} without a photo"),
-            *listed(self.ambiguous, f"Rows of {self.table} that fit several photos; write the whole path"),
-            *listed(
-                self.conflicts, f"Photos whose rows in {self.table} disagree; those cells are left blank"
-            ),
-        ]
-
-    @property
-    def problems(self) -> list[Problem]:
-        return self.row_problems + listed(self.unmatched_photos, f"Photos without a row in {self.table}")
+_SAMPLE = 200  # different cells of a column, by which it is told what the column holds
+_SHOWN_HEADERS = 12
 
 
 @dataclass(frozen=True)
 class Table:
+    """`roles` has the header that was taken for `image`, `patient_id` and so on.
+
+    `understood` says that in words, and `problems` what is in doubt. `date_problems` are among them.
+    """
+
     path: Path
     columns: tuple[str, ...]
     rows: list[Row]
+    roles: dict[str, str] = field(default_factory=dict)
+    understood: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
 
     def has(self, column: str) -> bool:
         return plain(column) in map(plain, self.columns)
 
     @property
-    def of_lesions(self) -> bool:
-        """Whether its rows name lesions, and no photos."""
-        return all(row.image == row.get("lesion_id") for row in self.rows)
+    def date_problems(self) -> list[Problem]:
+        return [problem for problem in self.problems if problem.what.startswith("Dates")]
 
-    def match(self, names: Iterable[str]) -> Match:
-        """Pair rows with photos, given as relative paths. A row may omit the folders and the extension."""
-        photos = {name: Name.parse(name) for name in names}
-        by_stem = defaultdict(list)
-        for name, photo in photos.items():
-            by_stem[photo.stem].append(name)
-        offers = defaultdict(list)
-        unmatched, ambiguous, conflicts = [], [], []
-        for row in self.rows:
-            wanted = Name.parse(row.image)
-            fits = {name: fit for name in by_stem[wanted.stem] if (fit := _fit(wanted, photos[name]))}
-            best = [name for name, fit in fits.items() if fit == max(fits.values())]
-            if not best:
-                unmatched.append(row.image or f"({row.place})")
-            elif len(best) > 1 and not public_id(wanted.stem):
-                ambiguous.append(row.image)
-            else:
-                for name in best:
-                    # A row that spells out another folder or extension yields to one that does not.
-                    stray = wanted.suffix not in ("", photos[name].suffix)
-                    offers[name].append(((fits[name][0], -stray, -len(wanted.folders)), row))
-        rows = {}
-        for name, offered in offers.items():
-            closest = max(rank for rank, _ in offered)
-            unmatched += [row.image for rank, row in offered if rank != closest]
-            rows[name], disputed = merge_rows([row for rank, row in offered if rank == closest])
-            if disputed:
-                conflicts.append(f"{name} ({', '.join(disputed)})")
-        return Match(
-            self.path.name, rows, unmatched, [n for n in photos if n not in rows], ambiguous, conflicts
+    def match(self, names: Iterable[str], paths: Mapping[str, str | Path] | None = None) -> Match:
+        """Pair rows with photos, given as relative paths. A row may omit the folders and the extension.
+
+        With the photos' whole `paths`, a row for a photo of the same name elsewhere is not taken for one.
+        """
+        return Photos(names, paths).match(self.path, self.rows, self.problems)
+
+
+def read_table(path: str | Path, hints: Hints = NO_HINTS) -> Table:
+    """Read a CSV, or every visible sheet of an XLSX, XLS or ODS that has a column of photos."""
+    table = table_of(Path(path), *read_sheets(Path(path), hints), hints=hints)
+    hints.unmet(table.columns)
+    if "image" not in table.roles:
+        raise NotATableError.lacking_photos(path)
+    return table
+
+
+def table_of(path: Path, sheets: Sequence[Sheet], left: Sequence[str] = (), *, hints: Hints) -> Table:
+    """Interpret sheets of cells. `left` are the names of those that were passed over."""
+    headers = tuple(dict.fromkeys(header for sheet in sheets for header in sheet.headers))
+    table = Table(path, headers, [])
+    found = [(sheet, find_columns(_samples(sheet), hints)) for sheet in sheets]
+    # Rows that name lesions and no photos are joined to the other tables of a data set.
+    key = "image" if any("image" in columns.roles for _, columns in found) else "lesion_id"
+    left = [*left, *(sheet.source for sheet, columns in found if key not in columns.roles)]
+    if not (found := [(sheet, columns) for sheet, columns in found if key in columns.roles]):
+        hints.unmet(headers)
+        raise NotATableError.lacking_photos(path)
+    ids: dict[str, dict[str, str]] = defaultdict(dict)
+    for sheet, columns in found:
+        _check_cells(sheet, columns, table.problems)
+        table.roles.update({role: own[0] for role, own in columns.roles.items() if role not in table.roles})
+        table.understood.append(_in_words(sheet, columns))
+        table.problems.extend(
+            listed(columns.doubts, f"Columns of {sheet.source} in doubt; --column settles it")
         )
-
-
-class _Header(NamedTuple):
-    """A row that names an image column. A title or a row of data may say "photo" too, but ranks lower."""
-
-    several_cells: bool
-    only_words: bool
-    clear: bool
-    width: int
-    row: int
-    image_column: int
-
-    @property
-    def rank(self) -> tuple[int, ...]:
-        return self[:4]
-
-
-def _find_header(grid: Iterable[list[str]]) -> _Header | None:
-    found = []
-    for number, cells in enumerate(islice(grid, _HEADER_WITHIN_ROWS)):
-        names = [plain(cell) for cell in cells]
-        if known := next((name for name in map(plain, IMAGE_COLUMNS) if name in names), None):
-            width = sum(map(bool, cells))
-            only_words = not any(re.fullmatch(r"[\d.,]+|.+\.(?i:jpe?g|png)", cell) for cell in cells)
-            clear = known not in ("name", "id", "lesionid")
-            found.append(_Header(width > 1, only_words, clear, width, number, names.index(known)))
-    return max(found, key=lambda header: header.rank, default=None)
-
-
-def _rows(source: str, grid: Grid, header: _Header, ragged: bool) -> list[Row]:
-    written = grid[header.row]
-    if twice := [name for name, n in Counter(map(plain, written)).items() if name and n > 1]:
-        name = next(cell for cell in written if plain(cell) == twice[0])
-        raise InputError(f'{source} has two columns named "{name}". Rename one.')
-    body = list(enumerate(grid[header.row + 1 :], header.row + 2))
-    used = {index for _, cells in body for index, cell in enumerate(cells) if cell}
-    headers = {i: name or f"column {i + 1}" for i, name in enumerate(written) if name or i in used}
-    rows = []
-    for number, cells in body:
-        if ragged and any(cells[len(written) :]):
-            raise InputError(
-                f"{source}, row {number} has more cells than the header. "
-                "A value with the separator in it, such as 0,02, needs quotation marks."
+        readers = {
+            role: (
+                columns.roles[role][0],
+                _reader(role, sheet, columns.roles[role][0], hints, table, ids[role]),
             )
-        if any(cells) and cells != written:
-            cells = [cell for cell, _ in zip_longest(cells, written, fillvalue="")]
-            columns = {name: cells[index] for index, name in headers.items()}
-            rows.append(Row(f"{source}, row {number}", cells[header.image_column], columns))
-    return rows
+            for role in FACTS
+            if role in columns.roles
+        }
+        table.rows.extend(_rows(sheet, columns, readers, hints))
+    table.understood.extend(listed(left, "Sheets passed over, as hidden or without photos"))
+    return table
 
 
-def _text_grid(path: Path, data: bytes, header: Sequence[str]) -> Grid:
-    text = decode(data)
+def _samples(sheet: Sheet) -> dict[str, list[str]]:
+    step = 1 + len(sheet.records) // (10 * _SAMPLE)
+    records = sheet.records[::step]
+    different = {
+        header: dict.fromkeys(cells.get(header, "") for _, cells in records) for header in sheet.headers
+    }
+    return {
+        header: list(islice((cell for cell in cells if not is_blank(cell)), _SAMPLE))
+        for header, cells in different.items()
+    }
 
-    def header_rank(delimiter: str) -> tuple[int, ...]:
-        found = _find_header(split_text(path, text, delimiter, strict=False))
-        return found.rank if found else ()
 
-    return [list(header)] * bool(header) + list(split_text(path, text, max(",;\t|", key=header_rank)))
+def _used(columns: Columns) -> list[str]:
+    return [header for headers in columns.roles.values() for header in headers] + columns.classes
 
 
-def read_table(path: str | Path, header: Sequence[str] = ()) -> Table:
-    """Read a CSV or every sheet of an XLSX that has a column of photos. `header` is for a CSV without one."""
-    path = Path(path)
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise NotATableError(f"{path}: {path.suffix} files are not read. Save it as XLSX or CSV.")
-    data = read_bytes(path)
-    is_text = path.suffix.lower() != ".xlsx" and not data.startswith(b"PK\x03\x04")
-    if is_text:
-        grids = {path.name: _text_grid(path, data, header)}
-    else:
-        grids = {f"{path.name}, sheet {name}": grid for name, grid in workbook_grids(path, data).items()}
-    headers = {source: found for source, grid in grids.items() if (found := _find_header(grid))}
-    if not headers:
-        raise NotATableError(f'{path} has no column that names the photos. Give it the header "image".')
-    # A sheet of patients by "name" or "id" is not about photos when another sheet clearly is.
-    clear = {source: found for source, found in headers.items() if found.clear} or headers
-    rows = [row for source, found in clear.items() for row in _rows(source, grids[source], found, is_text)]
-    if not rows:
-        raise NotATableError(f"{path} has a header but no rows.")
-    for row in rows:
-        _ = row.mm_per_pixel  # A bad scale is refused now, not hours into a batch.
-    return Table(path, tuple(dict.fromkeys(name for row in rows for name in row.columns)), rows)
+def _check_cells(sheet: Sheet, columns: Columns, problems: list[Problem]) -> None:
+    used = _used(columns)
+    for header in (header for header in sheet.doubled if header in used):
+        raise InputError(f'{sheet.source} has two columns named "{header}". Rename one, or use --column.')
+    formulas: Counter[str] = Counter()
+    for number, cells in sheet.records:
+        if UNCOMPUTED in cells.values():
+            for header in (header for header, cell in cells.items() if cell == UNCOMPUTED):
+                if header in used:
+                    raise InputError(
+                        f'{sheet.source}, row {number}: "{header}" is a formula whose result is not stored. '
+                        "Open the file in a spreadsheet program and save it again."
+                    )
+                formulas[header] += 1
+                cells[header] = ""
+    problems += listed(formulas, f"Columns of {sheet.source} with formulas but no results, left blank")
+
+
+def _in_words(sheet: Sheet, columns: Columns) -> str:
+    taken = [(role, headers) for role, headers in columns.roles.items()]
+    taken += [("a column for each diagnosis", columns.classes)] * bool(columns.classes)
+    parts = [
+        role if list(map(plain, headers)) == [plain(role)] else f"{role} from {_quoted(headers)}"
+        for role, headers in taken
+    ]
+    rest = [header for header in sheet.headers if header not in _used(columns)]
+    return (
+        f"{sheet.source}, {len(sheet.records):,} row{'s' * (len(sheet.records) != 1)}: {'; '.join(parts)}."
+        + f" Only carried along: {_quoted(rest)}." * bool(rest)
+    )
+
+
+def _quoted(headers: Sequence[str]) -> str:
+    more = f" and {len(headers) - _SHOWN_HEADERS} more" * (len(headers) > _SHOWN_HEADERS)
+    return ", ".join(f'"{header}"' for header in headers[:_SHOWN_HEADERS]) + more
+
+
+def _reader(
+    role: str, sheet: Sheet, header: str, hints: Hints, table: Table, ids: dict[str, str]
+) -> dict[str, Any]:
+    """What each different cell of a column means."""
+    rows = {
+        cell: number
+        for number, cells in reversed(sheet.records)
+        if not is_blank(cell := cells.get(header, ""))
+    }
+    cells = sorted(rows, key=rows.__getitem__)
+    where = f'under "{header}" in {sheet.source}'
+    if role == "date":
+        dates = read_dates(cells, hints.dates)
+        table.understood.extend([f"Dates {where} are read {dates.order}."] * bool(dates.order))
+        fix = "--dates day-first or --dates month-first says which"
+        for some, what in (
+            (dates.doubtful, f"whose day and month are in doubt; {fix}"),
+            (dates.unreadable, "that cannot be read"),
+        ):
+            table.problems.extend(
+                listed([f"{cell} (row {rows[cell]})" for cell in some], f"Dates {where} {what}")
+            )
+        return dates.by_cell
+    if role == "mm_per_pixel":
+        return {cell: _scale(cell, f"{sheet.source}, row {rows[cell]}", header) for cell in cells}
+    if role.endswith("_id"):
+        # A column of numbers with a gap comes back from many tools as 12.0.
+        tidy = {cell: re.sub(r"^(\d+)\.0$", r"\1", " ".join(cell.lstrip("'").split())) for cell in cells}
+        meanings = {cell: ids.setdefault(text.casefold(), text) for cell, text in tidy.items()}
+        respelled = [f"{cell} = {meanings[cell]}" for cell in cells if meanings[cell] != tidy[cell]]
+        table.understood.extend(listed(respelled, f"Ids {where} that differ only in case, taken as one"))
+        return meanings
+    read: dict[str, Callable[[str], str | None]] = {
+        "kind": kind_named,
+        "split": lambda cell: SPLIT_WORDS.get(plain(cell)),
+        "skin_tone": partial(skin_tone_named, header),
+    }
+    meanings = {cell: meaning for cell in cells if (meaning := read[role](cell))}
+    unknown = [cell for cell in cells if cell not in meanings and cell != "-1"]
+    table.problems.extend(listed(unknown, f"Words {where} that are no known {role}, and are ignored"))
+    return meanings
+
+
+def _scale(cell: str, place: str, header: str) -> float:
+    """A bad scale is refused now, not hours into a batch."""
+    value = number_in(cell, place, header)
+    try:
+        return Scale(value, "table").mm_per_pixel
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
+
+
+def _rows(
+    sheet: Sheet, columns: Columns, readers: dict[str, tuple[str, dict[str, Any]]], hints: Hints
+) -> Iterable[Row]:
+    sources = [(role, header) for role in LABEL_ROLES for header in columns.roles.get(role, ())]
+    sources += [("", header) for header in columns.classes]
+    own_words = hints.labels
+
+    @cache
+    def said(*cells: str) -> tuple:
+        return statements(((*source, cell) for source, cell in zip(sources, cells, strict=True)), own_words)
+
+    images = columns.roles.get("image") or columns.roles["lesion_id"]
+    kinds = {header: kind_named(header) for header in images}
+    for number, cells in sheet.records:
+        facts = {role: meanings.get(cells.get(header, "")) for role, (header, meanings) in readers.items()}
+        labels = said(*(cells.get(header, "") for _, header in sources))
+        # Where a row has a photo of each kind, each gets a row of its own.
+        names = {cells.get(header, ""): kinds[header] for header in reversed(images)}
+        for name, kind in names.items():
+            if len(names) == 1 or not is_blank(name):
+                yield Row(
+                    f"{sheet.source}, row {number}",
+                    name,
+                    cells,
+                    labels,
+                    **facts | {"kind": facts.get("kind") or kind},
+                )

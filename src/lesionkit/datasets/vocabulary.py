@@ -1,13 +1,14 @@
 """The many ways of writing a diagnosis, as one vocabulary.
 
-Words are matched whole, never by a part: "no melanoma" and "melanoma?" must not read as melanoma.
+A cell is read only if every word of it is a known term or a harmless qualifier, so that "melanoma?",
+"rule out melanoma" and "kein Melanom" are unknown, and never melanoma.
 """
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-
-from lesionkit.datasets.table import Row
+from functools import lru_cache
 
 
 @dataclass(frozen=True)
@@ -21,122 +22,120 @@ class Label:
 
 MELANOMA = Label("mel", True, True)
 NEVUS = Label("nv", False, False)
-KERATOSIS = Label("bkl", False, False)
+SQUAMOUS = Label("scc", False, True)
+# Sources differ on whether actinic keratosis is malignant, so a row's own word for that stands.
+INTRAEPITHELIAL = Label("akiec", False)
 NOT_MELANOMA = Label(melanoma=False)
 BENIGN = Label(melanoma=False, malignant=False)
 MALIGNANT = Label(malignant=True)
 
-_NAMES = {
-    MELANOMA: """mel; mm; melanoma; malignant melanoma; melanoma nos; melanoma in situ; in situ melanoma;
-        melanoma invasive; invasive melanoma; melanoma metastasis; lentigo maligna; lentigo maligna melanoma;
-        nodular melanoma; superficial spreading melanoma; acral melanoma; acral lentiginous melanoma;
-        amelanotic melanoma; malignant melanocytic proliferations melanoma""",
-    NEVUS: """nv; nev; nevus; nevi; mole; melanocytic nevus; melanocytic nevi; benign nevus; common nevus;
-        atypical nevus; dysplastic nevus; clark nevus; blue nevus; spitz nevus; reed nevus; compound nevus;
-        junctional nevus; dermal nevus; intradermal nevus; congenital nevus; acral nevus; nevus nos""",
-    Label("bcc", False, True): "bcc; basal cell carcinoma; basalioma",
-    # Sources differ on whether actinic keratosis is malignant, so a row's own word for that stands.
-    Label("akiec", False): """akiec; ak; ack; actinic keratosis; actinic keratoses; solar keratosis;
-        solar or actinic keratosis; intraepithelial carcinoma; bod; bowen disease; bowens disease;
-        squamous cell carcinoma in situ; scc in situ; squamous cell carcinoma in situ bowens disease""",
-    KERATOSIS: """bkl; sk; sek; benign keratosis; pigmented benign keratosis; benign keratosis like lesions;
-        seborrheic keratosis; solar lentigo; lichenoid keratosis; lichen planus like keratosis; lplk""",
-    Label("df", False, False): "df; dermatofibroma",
-    Label("vasc", False, False): """vasc; vascular lesion; vascular lesions; angioma; hemangioma;
-        angiokeratoma; pyogenic granuloma; benign soft tissue proliferations vascular""",
-    Label("scc", False, True): """scc; sccka; squamous cell carcinoma; squamous cell carcinoma nos;
-        keratoacanthoma; squamous cell carcinoma invasive; invasive squamous cell carcinoma""",
-    Label(None, False, True): """merkel cell carcinoma;
-        malignant epidermal proliferations; malignant adnexal epithelial proliferations follicular""",
-    BENIGN: """benign; ben oth; inf;
-        lentigo nos; lentigo simplex; ink spot lentigo; cafe au lait macule; scar; verruca;
-        angiofibroma; neurofibroma; acrochordon; sebaceous hyperplasia; clear cell acanthoma;
-        benign melanocytic proliferations; benign epidermal proliferations; benign other;
-        benign soft tissue proliferations fibro histiocytic;
-        flat melanotic pigmentations not melanocytic nevus""",
-    MALIGNANT: "malignant; mal oth",
-    NOT_MELANOMA: "non melanoma; not melanoma; no melanoma; indeterminate epidermal proliferations",
-    Label(): """unk; other; indeterminate; indeterminate benign; indeterminate malignant; aimp;
-        indeterminate melanocytic proliferations; atypical melanocytic proliferation;
-        atypical melanocytic neoplasm; atypical intraepithelial melanocytic proliferation""",
+_TERMS = {
+    MELANOMA: """mel; mm; melanoma; melanom; melanome; mis; mmis; ssm; ssmm; nm; nmm; lm; lmm; alm;
+        lentigo maligna; hutchinsons melanotic freckle; malignant melanocytic proliferations""",
+    NEVUS: "nv; nev; nevus; nevi; nevo; navus; mole; idn; dn; cmn; bmn",
+    Label("bcc", False, True): """bcc; sbcc; nbcc; basal cell carcinoma; basal cell ca; basal cell cancer;
+        basalioma; basaliom; rodent ulcer""",
+    INTRAEPITHELIAL: """akiec; ak; ack; iec; sccis; bod; bowen; bowen disease; bowens disease; morbus bowen;
+        actinic keratosis; solar keratosis; solar or actinic keratosis; actinic cheilitis;
+        solar or actinic cheilitis; intraepithelial carcinoma; intraepidermal carcinoma""",
+    SQUAMOUS: """scc; cscc; sccka; ka; squamous cell carcinoma; squamous cell ca; squamous cell cancer;
+        squamous carcinoma; keratoacanthoma; verrucous carcinoma""",
+    Label("bkl", False, False): """bkl; sk; sek; seb k; seb ker; seb keratosis; seborrheic keratosis;
+        seborrheic wart; basal cell papilloma; benign keratosis; benign keratosis like; solar lentigo;
+        actinic lentigo; senile lentigo; lentigo senilis; lichenoid keratosis; lichen planus like keratosis;
+        lplk; blk; melanoacanthoma""",
+    Label("df", False, False): "df; dermatofibroma; histiocytoma",
+    Label("vasc", False, False): """vasc; vascular; angioma; hemangioma; angiokeratoma; pyogenic granuloma;
+        venous lake; benign soft tissue proliferations vascular""",
+    Label(None, False, True): """carcinoma; merkel cell carcinoma; merkel cell proliferation; sarcoma;
+        angiosarcoma; kaposi sarcoma; dermatofibrosarcoma protuberans; dfsp; lymphoma; t cell lymphoma;
+        b cell lymphoma; mycosis fungoides; leukemia cutis; nmsc; non melanoma skin cancer;
+        malignant epidermal proliferations; malignant adnexal epithelial proliferations;
+        malignant soft tissue proliferations; lymphocytic proliferations""",
+    BENIGN: """benign; benigne; ben oth; inf; non malignant; not malignant; no malignancy; not cancer;
+        no evidence of malignancy; non cancer; non cancerous; non neoplastic; normal; lentigo; melanosis;
+        lentigo simplex; ink spot lentigo; melanotic macule; cafe au lait macule; freckle; scar; keloid; wart;
+        verruca; verruca vulgaris; cyst; lipoma; angiofibroma; fibrous papule; neurofibroma; acrochordon;
+        skin tag; fibroepithelial polyp; sebaceous hyperplasia; clear cell acanthoma; epidermal nevus;
+        sebaceous nevus; becker nevus; nevus anemicus; nevus comedonicus; nevus lipomatosus; spider nevus;
+        eczema; dermatitis; psoriasis; benign soft tissue proliferations""",
+    MALIGNANT: "malignant; maligne; malign; malignancy; cancer; cancerous; mal oth; collision at least one malignant proliferation",
+    NOT_MELANOMA: """non melanoma; not melanoma; no melanoma; non mel; not mel; keratosis;
+        no evidence of melanoma; negative for melanoma; indeterminate epidermal proliferations""",
+    Label(): """unk; unknown; unlabeled; unlabelled; other; miscellaneous; pending; indeterminate;
+        indeterminate benign; indeterminate malignant; aimp; meltump; sampus; atypical spitz tumor;
+        atypical melanocytic proliferation; atypical melanocytic neoplasm;
+        atypical intraepithelial melanocytic proliferation""",
 }
-_YES_NO = dict.fromkeys(("1", "1.0", "1,0", "true", "yes", "y", "x"), True) | dict.fromkeys(
-    ("0", "0.0", "0,0", "false", "no", "n"), False
-)
-_WORD_COLUMNS = ("dx", "diagnosis", "diagnostic", "label", "benign_malignant")
-_ARCHIVE_COLUMNS = tuple(f"diagnosis_{level}" for level in range(1, 6))
-_ONE_HOT_COLUMNS = (
-    "NV",
-    "BCC",
-    "AKIEC",
-    "AK",
-    "BKL",
-    "DF",
-    "VASC",
-    "SCC",
-    "SCCKA",
-    "BEN_OTH",
-    "INF",
-    "MAL_OTH",
-)
-_YES_NO_COLUMNS = {
-    "MEL": (MELANOMA, NOT_MELANOMA),
-    "melanoma": (MELANOMA, NOT_MELANOMA),
-    "target": (MELANOMA, NOT_MELANOMA),
-    "seborrheic_keratosis": (KERATOSIS, Label()),
-    "malignant": (MALIGNANT, BENIGN),
+_QUALIFIERS = """a; an; and; of; the; with; in; type; subtype; nos; lesion; skin; cutaneous; proliferation;
+    in situ; invasive; microinvasive; early; thin; primary; metastatic; metastasis; recurrent; residual;
+    recurrent or persistent; superficial; spreading; nodular; acral; lentiginous; amelanotic; hypomelanotic;
+    desmoplastic; spitzoid; nevoid; mucosal; subungual; melanocytic; nevocytic; common; typical; atypical;
+    dysplastic; clark; blue; spitz; reed; reed or spitz; spindle cell; halo; spilus; compound; junctional;
+    dermal; intradermal; epidermal; congenital; acquired; combined; cellular; papillomatous; mild; mildly;
+    moderate; moderately; severe; severely; low grade; high grade; atypia; dysplasia; no atypia;
+    without atypia; pigmented; irritated; inflamed; traumatized; traumatised; clonal; lichenoid; bowenoid;
+    hypertrophic; hyperkeratotic; atrophic; acantholytic; micronodular; infiltrative; infiltrating; morpheic;
+    morpheaform; morpheiform; sclerosing; solid; cystic; multifocal; well; poorly; differentiated; cherry;
+    capillary; sebaceous; follicular; apocrine or eccrine; ulcerated; ulceration; no ulceration;
+    non ulcerated; regression; breslow; thickness; depth; level; stage; less than; more than; to; i; ii; iii;
+    iv; v; ia; ib; iia; iib; excised; completely; incompletely; margins clear; clear margins; images"""
+# What follows these is where a cancer began, not a second diagnosis.
+_ORIGIN = re.compile(r" (?:arising (?:in|from|within|on)|associated with|ex) ")
+_MEASURE = re.compile(r"\d+([.,]\d+)? ?mm\b|\bp?t(\d[ab]?|is)\b|\d+")
+_LONGEST_TERM = 7
+
+
+def spelling(text: str) -> str:
+    """Without case, accents, spacing or the British ae and oe."""
+    text = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return re.sub(r"[ao](?=e)|'|’", "", " ".join(text.split())).removesuffix(".0")  # noqa: RUF001
+
+
+def _words(text: str) -> list[str]:
+    """A question mark is a word, and so is a closing minus: they are doubt and denial, not punctuation."""
+    words = re.findall(r"[^\W_]+|\?|[-−]\)?$", text)
+    return [re.sub(r"(?<=..[^siu])s$", "", word.replace("toses", "tosis")) for word in words]
+
+
+def _keys(words: list[str]) -> tuple[str, str]:
+    """A term is found run together, and with its words in any order."""
+    return "".join(words), " ".join(sorted(words))
+
+
+_MEANINGS: dict[str, Label | None] = {
+    key: label
+    for label, terms in ((None, _QUALIFIERS), *_TERMS.items())
+    for term in terms.split(";")
+    for key in _keys(_words(spelling(term)))
 }
 
 
-def _spelling(word: str) -> str:
-    """Without case, spacing or the British ae and oe. A question mark stays: it is doubt, not spelling."""
-    return re.sub(r"[^\w?]|_|[ao](?=e)", "", word.casefold())
-
-
-_LABELS = {_spelling(name): label for label, names in _NAMES.items() for name in names.split(";")}
-
-
-@cache
-def label_named(word: str) -> Label | None:
-    """The label for a word, or None for a word that is not known."""
-    return _LABELS.get(_spelling(word))
-
-
-def yes_or_no(row: Row, column: str) -> bool | None:
-    return _YES_NO.get(row.get(column).casefold())
-
-
-def statements(row: Row) -> dict[str, Label | None]:
-    """What each of a row's diagnosis cells says, by `column=cell`; None for a word that is not known."""
-    said = {}
-    for column in _WORD_COLUMNS + _ARCHIVE_COLUMNS:
-        if word := row.get(column):
-            # The ISIC Archive puts a subtype after a comma: "Nevus, Spitz".
-            head = word.split(",")[0] if column in _ARCHIVE_COLUMNS else word
-            said[f"{column}={word}"] = label_named(word) or label_named(head)
-    for column, (yes, no) in _YES_NO_COLUMNS.items():
-        if word := row.get(column):
-            answer = yes_or_no(row, column)
-            said[f"{column}={word}"] = label_named(word) if answer is None else yes if answer else no
-    said |= {f"{column}=1": label_named(column) for column in _ONE_HOT_COLUMNS if yes_or_no(row, column)}
-    if "MAL_OTH=1" in said:  # MILK10k's collisions of two tumours, of which one may be a melanoma.
-        return {"MAL_OTH=1": MALIGNANT}
-    # ISIC 2017 has three classes, and marks the third by two zeros.
-    if len(said) == 2 and yes_or_no(row, "melanoma") is yes_or_no(row, "seborrheic_keratosis") is False:
-        said["seborrheic_keratosis=0"] = NEVUS
-    return said
-
-
-def agreed_label(labels: list[Label]) -> Label | None:
-    """All that the labels say together, or None if they contradict each other."""
-    facts = {}
-    for fact in ("diagnosis", "melanoma", "malignant"):
-        values = {getattr(label, fact) for label in labels} - {None}
-        if values == {"akiec", "scc"}:  # HAM10000's akiec are carcinomas in the ISIC Archive's table.
-            values = {"akiec"}
-        if len(values) > 1:
+@lru_cache(maxsize=4096)
+def label_named(text: str) -> Label | None:
+    """What a cell says, or None if a word of it is unknown or its terms contradict each other."""
+    text = _MEASURE.sub(" ", spelling(text))
+    if len(parts := _ORIGIN.split(text)) == 2:
+        cancer, began = map(label_named, parts)
+        return cancer if cancer and cancer.malignant and began else None
+    words, labels, start = _words(text), set(), 0
+    while start < len(words):
+        spans = range(min(len(words), start + _LONGEST_TERM), start, -1)
+        known = ((end, key) for end in spans for key in _keys(words[start:end]) if key in _MEANINGS)
+        if not (found := next(known, None)):
             return None
-        facts[fact] = next(iter(values), None)
-    if facts["diagnosis"] == "akiec" and facts["malignant"] is None:
-        facts["malignant"] = True
-    return Label(**facts)
+        start = found[0]
+        labels.add(_MEANINGS[found[1]])
+    if SQUAMOUS in labels:
+        in_situ = "situ" in text and "invasive" not in text
+        labels = labels - {SQUAMOUS, INTRAEPITHELIAL} | {INTRAEPITHELIAL if in_situ else SQUAMOUS}
+    return agreed(terms) if (terms := [label for label in labels if label]) else None
+
+
+def agreed(labels: Iterable[Label]) -> Label | None:
+    """All that the labels say together, or None if they contradict each other."""
+    labels = set(labels)
+    facts = [
+        {getattr(one, fact) for one in labels} - {None} for fact in ("diagnosis", "melanoma", "malignant")
+    ]
+    return None if any(len(values) > 1 for values in facts) else Label(*(min(v, default=None) for v in facts))

@@ -8,9 +8,10 @@ from pathlib import Path
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.names import listed
-from lesionkit.datasets.read import masks_for
-from lesionkit.datasets.table import Row, Table, read_table
-from lesionkit.datasets.vocabulary import yes_or_no
+from lesionkit.datasets.contents import masks_for
+from lesionkit.datasets.row import Row
+from lesionkit.datasets.table import Table, read_table
+from lesionkit.datasets.labels import yes_no
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.diagnose.isic import SEVEN
 from lesionkit.errors import InputError
@@ -58,7 +59,7 @@ class Predictions:
         classes = {name: p for name in columns if (p := _probability(row, columns[name])) is not None}
         if classes and not classes.keys() >= set(SEVEN):
             raise InputError(f"{row.place} has probabilities for only some of the diagnoses.")
-        return Diagnosis(melanoma, classes, suspicious=yes_or_no(row, "suspicious"))
+        return Diagnosis(melanoma, classes, suspicious=yes_no(row.get("suspicious")))
 
     def outcome(self, outlines: bool, diagnoses: bool, scc: bool, case: Case) -> Outcome:
         outcome = Outcome(case) if self.covers(case) else Outcome(case, "missing", "There is no prediction.")

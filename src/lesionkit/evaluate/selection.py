@@ -5,7 +5,7 @@ from statistics import mean
 
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import Dataset
-from lesionkit.datasets.table import Row
+from lesionkit.datasets.row import Row
 from lesionkit.errors import InputError
 from lesionkit.files.spreadsheet import plain
 

@@ -11,11 +11,24 @@ from lesionkit.files.outputs import OUTPUT_LIST, listed_outputs
 from lesionkit.photo.decode import format_of
 from lesionkit.photo.masks import has_mask_name, looks_like_mask
 
-_LOSSLESS_SUFFIXES = frozenset({".png", ".bmp", ".tif", ".tiff", ".gif"})
-_JPEG_SUFFIXES = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
-PHOTO_SUFFIXES = _LOSSLESS_SUFFIXES | _JPEG_SUFFIXES | {".webp", ".heic", ".heif", ".avif", ".dcm", ".dicom"}
+_RAW_SUFFIXES = frozenset({".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".rw2", ".raf", ".pef"})
+_DICOM_SUFFIXES = frozenset({".dcm", ".dicom"})
+PHOTO_SUFFIXES = (
+    _RAW_SUFFIXES
+    | _DICOM_SUFFIXES
+    | {
+        *(".png", ".bmp", ".tif", ".tiff", ".gif", ".webp", ".heic", ".heif", ".hif", ".avif"),
+        *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"),
+    }
+)
+# The classes of a DICOMDIR, a waveform, a presentation state, a segmentation, a report and a document.
+_DICOM_WITHOUT_PHOTO = re.compile(
+    rb"(?s)\x02\0\x02\0UI..1\.2\.840\.10008\.(1\.3\.10|5\.1\.4\.1\.1\.(9|11|66|88|104)\b)"
+)
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
-_MASK_FOLDER = re.compile(r"mask|segmentation|ground.?truth|label|annotation|_roi$", re.IGNORECASE)
+_MASK_FOLDER = re.compile(
+    r"mask|segmentation|ground.?truth|label|annotation|outline|_roi$|^gt$", re.IGNORECASE
+)
 
 
 def find_photos(folder: Path) -> list[Path]:
@@ -42,7 +55,7 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
         outputs = listed_outputs(current)
         split = (name.rpartition(".") for name, _, _ in entries)
         stems = Counter(stem for stem, dot, suffix in split if dot + suffix.lower() in PHOTO_SUFFIXES)
-        among_masks = _MASK_FOLDER.search(current.name) is not None
+        among_masks = any(map(_MASK_FOLDER.search, current.parts[max(len(folder.parts) - 1, 0) :]))
         folders = list[Path]()
         for name, is_folder, is_link in entries:
             path = current / name
@@ -53,7 +66,7 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
             elif is_folder:
                 (links if is_link else folders).append(path)
             else:
-                yield path, _kind(path, among_masks or stems[path.stem] > 1)
+                yield path, _kind(path, stems[path.stem] > 1, among_masks)
         pending += reversed(folders)
 
 
@@ -64,26 +77,31 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def _kind(path: Path, could_be_mask: bool) -> str:
+def _kind(path: Path, has_namesake: bool, among_masks: bool) -> str:
     suffix, stem = path.suffix.lower(), path.stem.lower()
-    if suffix not in PHOTO_SUFFIXES:
-        # Archives export DICOM with no extension, or named by a dotted number.
-        unnamed = not suffix or suffix[1:].isdigit()
-        return "photo" if unnamed and _starts_like_photo(path) else "other file"
-    if stem.endswith("_superpixels") or ("_attribute_" in stem and stem.startswith("isic_")):
+    # Archives export DICOM with no extension, or named by a dotted number.
+    if not suffix or suffix[1:].isdigit() or suffix in _DICOM_SUFFIXES:
+        head = _head(path)
+        if format_of(head) == "DICOM" and (path.name == "DICOMDIR" or _DICOM_WITHOUT_PHOTO.search(head)):
+            return "non-photo DICOM file"
+        is_photo = suffix in _DICOM_SUFFIXES or format_of(head) in ("DICOM", "JPEG", "PNG", "HEIF")
+        return "photo" if is_photo else "other file"
+    if suffix in _RAW_SUFFIXES:  # Alone it is a photo that cannot be read, and must be named.
+        return "raw twin" if has_namesake else "photo"
+    if suffix not in PHOTO_SUFFIXES or stem.endswith("_superpixels") or re.match(r"isic_.*_attribute_", stem):
         return "other file"
     if stem.endswith("_segmentation"):
         return "mask"
     # The name alone does not settle the rest: "back_lesion.jpg" is a photo, and "x.png" may be either.
-    in_doubt = has_mask_name(path) or (could_be_mask and suffix in _LOSSLESS_SUFFIXES)
+    in_doubt = has_mask_name(path) or has_namesake or among_masks
     return "mask" if in_doubt and looks_like_mask(path) else "photo"
 
 
-def _starts_like_photo(path: Path) -> bool:
+def _head(path: Path) -> bytes:
     try:
-        if path.name == "DICOMDIR" or not path.is_file():
-            return False
+        if not path.is_file():
+            return b""
         with path.open("rb") as file:
-            return format_of(file.read(132)) in ("DICOM", "JPEG", "PNG", "HEIF")
+            return file.read(512)
     except OSError:
-        return False
+        return b""

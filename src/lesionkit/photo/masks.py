@@ -4,19 +4,24 @@ import os
 import re
 import struct
 import zlib
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from lesionkit.photo.decode import PhotoError, file_bytes, naming_the_cause, open_image
 from lesionkit.photo.geometry import Mask, Size
+from lesionkit.photo.mask_fit import laid_on, lesion_side
+from lesionkit.photo.mask_pixels import brighter_part, is_flat_and_not_skin, values_of
 from lesionkit.photo.outline import Outline
+from lesionkit.photo.photo import Photo
 
 MASK_SUFFIX = "_segmentation.png"
-_MASK_ENDING = re.compile(r"(?<=.)[_-](segmentation|mask|lesion)$", re.IGNORECASE)
+_MASK_ENDING = re.compile(
+    r"(?<=.)[-_. ](segmentation|seg|mask|lesion|gt|label)$|^mask[-_ ](?=.)", re.IGNORECASE
+)
+_SOFTWARE = b"tEXtSoftware\0lesionkit mask 1 "
 _HEADER_BYTES = 33  # PNG's own signature and its first chunk
-_JPEG_NOISE = 16  # the brightest level that compression leaves in an empty mask
 
 type MaskSource = str | os.PathLike[str] | bytes | Image.Image | np.ndarray
 
@@ -35,50 +40,53 @@ def mask_id(path: PurePath) -> str:
 
 
 def looks_like_mask(source: str | os.PathLike[str]) -> bool:
-    """Whether nearly all of a picture is black or one bright colour, as no photo of skin is."""
     try:
         with naming_the_cause():
             image = open_image(file_bytes(source))
             if image.mode == "1":
                 return True
-            image.draft(None, (64, 64))
-            levels = _levels(image.resize((64, 64), Image.Resampling.NEAREST)) / 1.0
+            image.draft(None, (256, 256))
+            return is_flat_and_not_skin(image.resize((64, 64), Image.Resampling.NEAREST))
     except PhotoError:
         return False
-    return bool(np.mean((levels <= 0.05 * levels.max()) | (levels >= 0.97 * levels.max())) > 0.9)
 
 
-def read_mask(source: MaskSource, size: Size | None = None) -> Mask:
-    """True where the mask is nearer its brightest value than its ground. `size` is that of its photo."""
+def is_own_mask(path: Path) -> bool:
+    """Whether lesionkit drew it, and nobody has edited it since."""
+    try:
+        with path.open("rb") as file:
+            return _SOFTWARE in file.read(128) and mask_note(path.read_bytes()) is not None
+    except OSError:
+        return False
+
+
+def read_mask(source: MaskSource, photo: Photo | Size | None = None, *, as_is: bool = False) -> Mask:
+    """True on the lesion. Given its photo, the mask is turned to lie on it; given a size, it must have that.
+
+    A dark lesion on a light ground is read as one, and a mask of specks is refused, unless it is taken
+    `as_is`, as a prediction must be.
+    """
     with naming_the_cause():
         if isinstance(source, np.ndarray):
-            levels = source if source.ndim == 2 else source[..., :3].max(axis=2)
+            mask, as_is = (
+                brighter_part(source if source.ndim == 2 else source[..., :3]),
+                as_is or source.dtype == bool,
+            )
         else:
-            levels = _levels(source if isinstance(source, Image.Image) else open_image(file_bytes(source)))
-        mask = levels if levels.dtype == bool else levels > levels.max() / 2
-    if size is not None and mask.shape[::-1] != tuple(size):
+            if not isinstance(source, Image.Image):
+                content = file_bytes(source)
+                source, as_is = open_image(content), as_is or mask_note(content) is not None
+            source.load()
+            mask = brighter_part(values_of(ImageOps.exif_transpose(source)), source.format == "JPEG")
+        mask = mask if as_is else lesion_side(mask)
+        if isinstance(photo, Photo):
+            mask, photo = mask if as_is else laid_on(mask, photo), photo.size
+    if photo is not None and mask.shape[::-1] != tuple(photo):
+        height, width = mask.shape
         raise PhotoError(
-            f"The mask has {mask.shape[1]} × {mask.shape[0]} pixels, but its photo has {size[0]} × {size[1]}."
+            f"The mask has {width} × {height} pixels, but its photo has {photo[0]} × {photo[1]}."
         )
     return mask
-
-
-def _levels(image: Image.Image) -> np.ndarray:
-    lossy = image.format == "JPEG"
-    image = ImageOps.exif_transpose(image)
-    if image.mode == "1":
-        return np.asarray(image.convert("L"))  # Pillow's own booleans are bytes of 255, which OpenCV keeps
-    if len(image.getbands()) == 1 and image.mode != "P":
-        levels = np.asarray(image)
-    else:
-        pixels = np.asarray(image.convert("RGBA"))
-        levels = np.maximum(np.maximum(pixels[..., 0], pixels[..., 1]), pixels[..., 2])
-        alpha = pixels[..., 3]
-        if alpha.min() < alpha.max():  # painted on a clear layer, in any colour
-            painted = alpha > alpha.max() / 2
-            shown = levels[painted]
-            levels = alpha if shown.min() >= shown.max() / 2 else levels * painted
-    return np.zeros_like(levels) if lossy and 1 < levels.max() <= _JPEG_NOISE else levels
 
 
 def mask_png(outline: Outline | None, size: Size, note: str = "") -> bytes:
@@ -103,7 +111,7 @@ def mask_note(png: bytes) -> str | None:
 
 def _signature(picture: bytes) -> bytes:
     """It holds the picture's checksum, because editors keep a file's text."""
-    return b"tEXtSoftware\0lesionkit mask 1 %08x " % zlib.crc32(picture)
+    return _SOFTWARE + b"%08x " % zlib.crc32(picture)
 
 
 def _chunk(content: bytes) -> bytes:
