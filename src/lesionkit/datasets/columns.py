@@ -42,7 +42,7 @@ _HEADERS = {
 }
 # Every column under these headers gives the diagnosis, and they must agree.
 _LABEL_HEADERS = {
-    "diagnosis": "(final|confirmed|true|reference)?(diagnosis|diagnose|diagnostic|diagnostico|dx)(name|full)?|"
+    "diagnosis": "(final|confirmed|true|reference)?(diagnos(is|e|tic|tico)|dx)(name|full)?|"
     "label|disease|benignmalignant|(diagnosis|iddx)[1-5]|iddxfull|threepartitionlabel|"
     f"{_HISTOLOGY}{_FINDING}",
     "melanoma": "(is|has)?(mel|melanoma)(yn|yesno)?|target",

@@ -59,7 +59,8 @@ _TERMS = {
         skin tag; fibroepithelial polyp; sebaceous hyperplasia; clear cell acanthoma; epidermal nevus;
         sebaceous nevus; becker nevus; nevus anemicus; nevus comedonicus; nevus lipomatosus; spider nevus;
         eczema; dermatitis; psoriasis; benign soft tissue proliferations""",
-    MALIGNANT: "malignant; maligne; malign; malignancy; cancer; cancerous; mal oth; collision at least one malignant proliferation",
+    MALIGNANT: """malignant; maligne; malign; malignancy; cancer; cancerous; mal oth;
+        collision at least one malignant proliferation""",
     NOT_MELANOMA: """non melanoma; not melanoma; no melanoma; non mel; not mel; keratosis;
         no evidence of melanoma; negative for melanoma; indeterminate epidermal proliferations""",
     Label(): """unk; unknown; unlabeled; unlabelled; other; miscellaneous; pending; indeterminate;

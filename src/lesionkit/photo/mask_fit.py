@@ -2,25 +2,26 @@
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from lesionkit.photo.decode import PhotoError
-from lesionkit.photo.geometry import Box, Mask
+from lesionkit.photo.geometry import Mask
 from lesionkit.photo.mask_pixels import glance
 from lesionkit.photo.photo import Photo
 
 _MOST_CONTACT = 0.45  # of a lesion's hull lies along the frame; half a disc has 0.39, and a corner 0.56
 _GLANCE_PX = 96
 _ALIKE = 0.9  # Jaccard of a mask with its turned self, above which the choice hardly matters
-_CLEARLY = 1.3
+_LEAST_STEP = 2  # levels out of 255
 
 
-def lesion_side(mask: Mask) -> Mask:
+def lesion_side(mask: Mask, photo: Photo | None = None) -> Mask:
     """The mask, or its inverse if it is a dark lesion on a light ground. Refuses one of specks alone."""
     count = np.count_nonzero(mask)
     if count in (0, mask.size):
         return mask
-    mask = ~mask if _is_ground(glance(mask)) else mask
+    mask = ~mask if _is_ground(mask, photo) else mask
     solid = cv2.morphologyEx(
         np.ascontiguousarray(mask).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8)
     )
@@ -29,21 +30,29 @@ def lesion_side(mask: Mask) -> Mask:
     return mask
 
 
-def _is_ground(light: Mask) -> bool:
+def _is_ground(mask: Mask, photo: Photo | None) -> bool:
+    light = glance(mask)
     dark = (~light).view(np.uint8)
     contours, _ = cv2.findContours(dark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     if not contours:
         return False
-    (height, width), largest = light.shape, max(contours, key=cv2.contourArea)
+    (height, width), blob = light.shape, max(contours, key=cv2.contourArea)
     if light[[0, 0, -1, -1], [0, -1, 0, -1]].sum() >= 3 and dark[height // 2, width // 2]:
         return True
-    x, y = largest[:, 0].T
+    x, y = blob[:, 0].T
     contact = np.sum((x == 0) | (y == 0) | (x == width - 1) | (y == height - 1))
     frame = np.concatenate([light[0], light[-1], light[:, 0], light[:, -1]])
-    is_blob = cv2.contourArea(largest) > 16 and contact < _MOST_CONTACT * cv2.arcLength(
-        cv2.convexHull(largest), True
-    )
-    return bool(frame.mean() > 0.5 and is_blob)
+    if frame.mean() <= 0.5 or cv2.contourArea(blob) <= 16:
+        return False
+    if contact >= _MOST_CONTACT * cv2.arcLength(cv2.convexHull(blob), True):
+        return False
+    if not contact or dark[height // 3 : -height // 3, width // 3 : -width // 3].any():
+        return True
+    # At the frame, it may as well be the only skin beside a huge lesion. Only the photo can tell.
+    if photo is None or mask.shape[::-1] != photo.size:
+        return False
+    blue, seen = _seen(photo, ~mask)
+    return bool(0 < seen.sum() < seen.size and _contrast(blue, seen) > 5 * _LEAST_STEP)
 
 
 def laid_on(mask: Mask, photo: Photo) -> Mask:
@@ -61,27 +70,29 @@ def laid_on(mask: Mask, photo: Photo) -> Mask:
 
 
 def _fits_better(turned: Mask, upright: Mask, photo: Photo) -> bool:
-    """Judged where the two differ: the right one covers what is less like the skin around both."""
-    view = photo.view(_GLANCE_PX)
-    one, other = (_within(mask, view.box, view.size) for mask in (turned, upright))
-    both = one | other
-    if (
-        np.sum(one & other) >= _ALIKE * both.sum()
-        or both.all()
-        or not (one > other).any()
-        or not (other > one).any()
+    """The right one is the darker where the two differ, and stands out more from what lies around it."""
+    blue, one, other = _seen(photo, turned, upright)
+    if np.sum(one & other) >= _ALIKE * np.sum(one | other) or not (
+        (one > other).any() and (other > one).any()
     ):
         return False
-    around = cv2.dilate(both.view(np.uint8), np.ones((9, 9), np.uint8)).view(bool) > both
-    unlike = np.linalg.norm(view.pixels - np.median(view.pixels[around], axis=0), axis=2)
-    if_turned, if_upright = np.median(unlike[one > other]), np.median(unlike[other > one])
-    if if_upright < if_turned <= _CLEARLY * if_upright:
+    if np.median(blue[other > one]) - np.median(blue[one > other]) <= _LEAST_STEP:
+        return False
+    if abs(_contrast(blue, one)) <= abs(_contrast(blue, other)):
         raise PhotoError(
-            "The photo is turned by its EXIF tag, and the mask seems to be drawn without that turn. "
+            "The photo is turned by its EXIF tag, and the mask may have been drawn without that turn. "
             "Save both upright."
         )
-    return bool(if_turned > if_upright)
+    return True
 
 
-def _within(mask: Mask, box: Box, size: tuple[int, int]) -> Mask:
-    return np.asarray(Image.fromarray(mask).convert("L").resize(size, Image.Resampling.NEAREST, box)) > 0
+def _contrast(levels: NDArray, mask: Mask) -> float:
+    around = cv2.dilate(mask.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool) > mask
+    return float(levels[around].mean() - levels[mask].mean())
+
+
+def _seen(photo: Photo, *masks: Mask) -> list[NDArray]:
+    """The photo's blue, in which pigment is darkest, and the masks, all small."""
+    view = photo.view(_GLANCE_PX)
+    pictures = (Image.fromarray(mask).resize(view.size, Image.Resampling.NEAREST, view.box) for mask in masks)
+    return [view.pixels[..., 2], *(np.asarray(picture.convert("L")) > 0 for picture in pictures)]

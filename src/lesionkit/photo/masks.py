@@ -78,7 +78,7 @@ def read_mask(source: MaskSource, photo: Photo | Size | None = None, *, as_is: b
                 source, as_is = open_image(content), as_is or mask_note(content) is not None
             source.load()
             mask = brighter_part(values_of(ImageOps.exif_transpose(source)), source.format == "JPEG")
-        mask = mask if as_is else lesion_side(mask)
+        mask = mask if as_is else lesion_side(mask, photo if isinstance(photo, Photo) else None)
         if isinstance(photo, Photo):
             mask, photo = mask if as_is else laid_on(mask, photo), photo.size
     if photo is not None and mask.shape[::-1] != tuple(photo):
