@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lesionkit.datasets.hints import Hints
 from lesionkit.errors import InputError
 from lesionkit.measure.stolz import check_structures
 from lesionkit.methods.aim import checked_aim
@@ -14,7 +15,7 @@ from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, read_photo
 from lesionkit.photo.scale import Scale
 
-_FOR_THE_BATCH = ("camera", "table", "masks")
+_FOR_THE_BATCH = ("camera", "table", "hints", "masks")
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,15 @@ class Options:
     point: tuple[float, float] | None = None
     box: Box | None = None
     structures: int | None = None
+    hints: Hints | None = None
 
     def __post_init__(self) -> None:
         if self.scale and self.camera:
             raise InputError("Give one source of scale, not both a scale and the camera's geometry.")
         if sum(choice is not None for choice in (self.point, self.box, self.masks)) > 1:
             raise InputError("Choose the lesion in one way: by a point, by a box or by masks.")
+        if self.hints and not self.table:
+            raise InputError("--column, --word and --dates describe a table: add --table FILE.")
         if self.camera:
             Scale.from_camera(*self.camera, width_px=1)
         check_structures(self.structures)
@@ -54,7 +58,12 @@ class Options:
         """All that decides one photo's result. `own` is from its row of the table, and wins unless None."""
         given = {name: value for name, value in own.items() if value is not None}
         return replace(
-            self, table=None, masks=None, camera=None if "scale" in given else self.camera, **given
+            self,
+            table=None,
+            hints=None,
+            masks=None,
+            camera=None if "scale" in given else self.camera,
+            **given,
         )
 
     def arguments(self, photo: Photo) -> dict[str, Any]:

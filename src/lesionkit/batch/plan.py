@@ -1,6 +1,7 @@
 """The photos of a batch, each with its row of the user's table and its mask."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ from lesionkit.batch.inputs import Inputs, list_photos
 from lesionkit.batch.options import Options
 from lesionkit.batch.summary import Summary
 from lesionkit.batch.work import Job
+from lesionkit.datasets.hints import NO_HINTS
 from lesionkit.datasets.names import listed
 from lesionkit.errors import InputError
 from lesionkit.photo.pairing import pair_masks
@@ -15,7 +17,7 @@ from lesionkit.photo.scale import Scale
 from lesionkit.study.records import Visit
 
 if TYPE_CHECKING:
-    from lesionkit.datasets.table import Row
+    from lesionkit.datasets.row import Row
 
 
 class Plan:
@@ -27,7 +29,7 @@ class Plan:
         self.summary = Summary.of(listing)
         options.check(self.paths.values())
         self._headers: tuple[str, ...] = ()
-        self._cells: dict[str, tuple[str, ...]] = {}
+        self._rows: dict[str, tuple[Row, tuple[str, ...]]] = {}
         self._masks: dict[str, tuple[Path, ...]] = {}
         if options.table:
             self._join(Path(options.table))
@@ -36,34 +38,29 @@ class Plan:
 
     def jobs(self) -> Iterator[Job]:
         for image, source in self.paths.items():
-            row = self._row(image)
-            scale = Scale(value, "table") if (value := row and row.mm_per_pixel) else None
+            row, _ = self._rows.get(image, (None, ()))
+            scale = Scale(row.mm_per_pixel, "table") if row and row.mm_per_pixel else None
             yield Job(image, source, self.options.for_photo(scale=scale), self._masks.get(image, ()))
 
     def visit(self, image: str) -> Visit:
         """Every photo has every column of the table, blank if it has no row."""
-        if row := self._row(image):
-            return Visit(row.get("patient_id"), row.get("lesion_id"), columns=row.columns)
-        return Visit(columns=dict.fromkeys(self._headers, ""))
-
-    def _row(self, image: str) -> Row | None:
-        """Only the cells are kept, since 50,000 rows would take far more memory."""
-        if (cells := self._cells.get(image)) is None:
-            return None
-        from lesionkit.datasets.table import Row
-
-        return Row(image, image, dict(zip(self._headers, cells, strict=True)))
+        if image not in self._rows:
+            return Visit(columns=dict.fromkeys(self._headers, ""))
+        row, cells = self._rows[image]
+        columns = dict(zip(self._headers, cells, strict=True))
+        return Visit(row.patient_id or "", row.lesion_id or "", columns=columns)
 
     def _join(self, path: Path) -> None:
         from lesionkit.datasets.table import read_table
 
-        table = read_table(path)
-        match = table.match(self.paths)
-        self.summary.notices += match.problems
-        self._headers = table.columns
+        table = read_table(path, self.options.hints or NO_HINTS)
+        match = table.match(self.paths, self.paths)
+        self.summary.notices += table.understood + match.lines()
+        self._headers, nothing = table.columns, dict[str, str]()
         for image, row in match.rows.items():
-            _ = row.mm_per_pixel  # a wrong cell is refused now
-            self._cells[image] = tuple(row.columns.get(header, "") for header in table.columns)
+            # The cells are kept as a tuple, since 50,000 dictionaries would take far more memory.
+            cells = tuple(row.columns.get(header, "") for header in table.columns)
+            self._rows[image] = replace(row, place="", image=image, columns=nothing), cells
 
     def _pair(self, folder: Path) -> None:
         pairing = pair_masks({image: Path(path) for image, path in self.paths.items()}, folder.resolve())
@@ -76,5 +73,6 @@ class Plan:
             )
         orphans = [mask.relative_to(folder.resolve()).as_posix() for mask in pairing.orphans]
         without = [image for image in self.paths if image not in self._masks]
+        self.summary.notices.append(f"Of {len(self.paths):,} photos, {len(self._masks):,} have a mask.")
         self.summary.notices += listed(orphans, "Masks without a photo")
         self.summary.notices += listed(without, "Photos without a mask, which the method outlines instead")

@@ -104,7 +104,7 @@ class Work:
             return self.analyzer.segment(photo, point=job.options.point, box=job.options.box)
         if len(masks) > 1:
             raise PhotoError(f"Several masks fit this photo: {', '.join(path.name for path in job.masks)}.")
-        outline = Outline.from_mask(read_mask(masks[0], photo.size)) if masks else None
+        outline = Outline.from_mask(read_mask(masks[0], photo)) if masks else None
         if masks and outline is None:
             return _nothing(self.analyzer, photo, "Its mask is empty.")
         return self.analyzer.analyze(photo, **job.options.arguments(photo), outline=outline)

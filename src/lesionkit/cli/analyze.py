@@ -20,6 +20,7 @@ from lesionkit.cli.options import (
     TtaOption,
 )
 from lesionkit.cli.progress import with_progress
+from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
 from lesionkit.errors import InputError
 from lesionkit.files.progress import silent
 
@@ -53,8 +54,11 @@ def analyze(
         ),
     ] = None,
     table: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV or XLSX to join, a row a photo.")
+        Path | None, Option(metavar="FILE", help="A CSV or workbook to join, a row a photo.")
     ] = None,
+    column: ColumnOption = None,
+    word: WordOption = None,
+    dates: DatesOption = None,
     masks: Annotated[Path | None, Option(metavar="DIR", help="Measure your own outlines.")] = None,
     point: batches.PointOption = None,
     box: batches.BoxOption = None,
@@ -86,6 +90,7 @@ def analyze(
         scale=_scale(mm_per_pixel, ruler),
         camera=numbers("--camera", camera, _CAMERA),
         table=table,
+        hints=hints_from(column, word, dates) if column or word or dates else None,
         masks=masks,
         point=numbers("--point", point, "X,Y"),
         box=numbers("--box", box, "X0,Y0,X1,Y1"),

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 from lesionkit.cli.batches import say
 from lesionkit.cli.options import CrfOption, HairRemovalOption, JsonOption, TtaOption
 from lesionkit.cli.progress import with_progress
+from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
 from lesionkit.errors import InputError
 
 
@@ -44,6 +45,9 @@ def evaluate(
     classifier: Annotated[
         list[str] | None, Option(metavar="FILE", help="A diagnosis model, or `default`.")
     ] = None,
+    column: ColumnOption = None,
+    word: WordOption = None,
+    dates: DatesOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a method, or anyone's predictions, against a data set's truth.
@@ -74,7 +78,14 @@ def evaluate(
 
         claim_folder(output, len(subjects))
     found = evaluate_each(
-        data, subjects, split=split, only=only, by=by or (), skip_trained=skip_trained, progress=with_progress
+        data,
+        subjects,
+        split=split,
+        only=only,
+        by=by or (),
+        skip_trained=skip_trained,
+        hints=hints_from(column, word, dates),
+        progress=with_progress,
     )
     if as_json:
         print(json.dumps(to_json(found)))

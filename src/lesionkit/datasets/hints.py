@@ -1,11 +1,10 @@
 """The user's word on what a table means, which outranks every guess."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from lesionkit.datasets.grids import decode, read_bytes, split_text
 from lesionkit.datasets.vocabulary import Label, label_named, spelling
 from lesionkit.errors import InputError
 from lesionkit.files.spreadsheet import plain
@@ -33,8 +32,8 @@ class Hints:
     A header that no table has is refused, unless the hints are `shared` by several data sets.
     """
 
-    columns: Mapping[str, str] = field(default_factory=dict)
-    words: Mapping[str, str] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)
+    words: dict[str, str] = field(default_factory=dict)
     dates: DateOrder | None = None
     shared: bool = False
 
@@ -86,6 +85,8 @@ def _pairs(text: str) -> list[tuple[str, str]]:
         return [(word.strip(), meaning.strip())]
     if not (path := Path(text)).is_file():
         raise InputError(f'--word takes WORD=DIAGNOSIS, or a CSV file of such pairs, not "{text}".')
+    from lesionkit.datasets.grids import decode, read_bytes, split_text
+
     content = decode(read_bytes(path))
     delimiter = max(",;\t=", key=lambda mark: sum(mark in line for line in content.splitlines()))
     pairs = [(cells[0], "".join(cells[1:2])) for cells in split_text(path, content, delimiter) if any(cells)]

@@ -8,7 +8,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 
 @dataclass(frozen=True)
@@ -104,12 +104,14 @@ def _keys(words: list[str]) -> tuple[str, str]:
     return "".join(words), " ".join(sorted(words))
 
 
-_MEANINGS: dict[str, Label | None] = {
-    key: label
-    for label, terms in ((None, _QUALIFIERS), *_TERMS.items())
-    for term in terms.split(";")
-    for key in _keys(_words(spelling(term)))
-}
+@cache
+def _meanings() -> dict[str, Label | None]:
+    return {
+        key: label
+        for label, terms in ((None, _QUALIFIERS), *_TERMS.items())
+        for term in terms.split(";")
+        for key in _keys(_words(spelling(term)))
+    }
 
 
 @lru_cache(maxsize=4096)
@@ -122,11 +124,11 @@ def label_named(text: str) -> Label | None:
     words, labels, start = _words(text), set(), 0
     while start < len(words):
         spans = range(min(len(words), start + _LONGEST_TERM), start, -1)
-        known = ((end, key) for end in spans for key in _keys(words[start:end]) if key in _MEANINGS)
+        known = ((end, key) for end in spans for key in _keys(words[start:end]) if key in _meanings())
         if not (found := next(known, None)):
             return None
         start = found[0]
-        labels.add(_MEANINGS[found[1]])
+        labels.add(_meanings()[found[1]])
     if SQUAMOUS in labels:
         in_situ = "situ" in text and "invasive" not in text
         labels = labels - {SQUAMOUS, INTRAEPITHELIAL} | {INTRAEPITHELIAL if in_situ else SQUAMOUS}

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.datasets.read import read_dataset
 from lesionkit.diagnose.svm import texture_vector
 from lesionkit.errors import InputError
@@ -119,11 +120,14 @@ def compare_classifiers(
     *,
     train: str | Path | None = None,
     split: str | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress = lambda items, _: items,
 ) -> Comparison:
     """Fit on the training split of `train`, or else of `data`, and score on a split of `data`."""
-    dataset, notes = read_dataset(data), list[str]()
-    source = read_dataset(train) if train else dataset
+    hints = replace(hints, shared=bool(train))
+    dataset = read_dataset(data, hints=hints)
+    source = read_dataset(train, hints=hints) if train else dataset
+    notes = dataset.notes + source.notes * bool(train)
     networks = {"YOLOv3": Analyzer("yolo-fuzzy"), "default": Analyzer()}
     scored = [case for case in choose_split(dataset, split, notes)[1] if case.melanoma is not None]
     cards = [model.card for analyzer in networks.values() for model in analyzer.diagnosis_models]

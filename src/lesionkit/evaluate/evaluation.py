@@ -10,6 +10,8 @@ from typing import Any, Literal
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.datasets.check import blank_masks
+from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.errors import InputError
@@ -95,6 +97,7 @@ def evaluate_each(
     only: Literal["outlines", "diagnoses"] | None = None,
     by: Sequence[str] = (),
     skip_trained: bool = False,
+    hints: Hints = NO_HINTS,
     progress: Progress = lambda items, _: items,
 ) -> list[Evaluation]:
     """Score each on the same images, and against the first. `split` may also be "all".
@@ -103,7 +106,7 @@ def evaluate_each(
     """
     notes: list[str] = []
     paths = [Path(one) for one in subjects if not isinstance(one, Analyzer)]
-    datasets = _read([data] if isinstance(data, str | Path | Dataset) else data, paths, notes)
+    datasets = _read([data] if isinstance(data, str | Path | Dataset) else data, paths, hints, notes)
     name, every = " and ".join(one.name for one in datasets), [c for one in datasets for c in one.cases]
     given = {path: read_predictions(path, every) for path in paths}
     notes += [problem for one in given.values() for problem in one.problems]
@@ -158,13 +161,12 @@ def _entry(source: Analyzer | Predictions, subject: Subject, only: str | None) -
     return _Entry({"predictions": str(subject)}, source.outcome, outlines, diagnoses)
 
 
-def _read(data: Sequence[Data], predictions: list[Path], notes: list[str]) -> list[Dataset]:
-    datasets = []
+def _read(data: Sequence[Data], predictions: list[Path], hints: Hints, notes: list[str]) -> list[Dataset]:
+    datasets, not_truth = [], next(iter(predictions), None)
+    hints = replace(hints, shared=len(data) > 1)
     for one in data:
-        dataset = (
-            one if isinstance(one, Dataset) else read_dataset(one, not_truth=next(iter(predictions), None))
-        )
-        notes += dataset.problems
+        dataset = one if isinstance(one, Dataset) else read_dataset(one, not_truth=not_truth, hints=hints)
+        notes += dataset.notes
         if not isinstance(one, Dataset) and is_results_folder(Path(one)):
             notes.append(
                 "Of a results folder, only the reviewed photos count. "
@@ -197,6 +199,7 @@ def _classes(outcomes: list[Outcome]) -> str:
 def _remarks(outcomes: list[Outcome], summary: Summary) -> list[str]:
     errors = [f"{one.case.id} ({one.message})" for one in outcomes if one.status == "error"]
     notes: list[str] = [*listed(errors, "Errors")]
+    notes += blank_masks((one.case, one.lesion_share) for one in outcomes if one.overlap)
     if "balanced_accuracy" in summary.figures:
         notes.append(f"Balanced accuracy is over {_classes(outcomes)}.")
     return [*notes, *filter(None, [swapped_labels(outcomes)])]

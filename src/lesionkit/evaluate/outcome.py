@@ -1,5 +1,6 @@
 """What a method, or someone's predictions, made of one case, set beside the truth."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,8 @@ from lesionkit.evaluate.scores import Overlap, overlap
 from lesionkit.models.card import Card
 from lesionkit.photo.geometry import Box, Mask, Size
 from lesionkit.photo.masks import read_mask
-from lesionkit.photo.read import PhotoError
+from lesionkit.photo.photo import Photo
+from lesionkit.photo.read import PhotoError, read_photo
 
 OVERLAP_SCORES = (
     "jaccard",
@@ -54,14 +56,12 @@ class Outcome:
     named: str | None = None
     suspicious: bool | None = None
 
-    def with_outline(
-        self, predicted: Mask | None, photo_size: Size | None, box: Box | None = None
-    ) -> Outcome:
+    def with_outline(self, predicted: Mask | None, photo: Photo | None, box: Box | None = None) -> Outcome:
         """Score a mask against the case's own. No mask at all is scored as an empty one."""
         if self.case.mask is None:
             return self
         try:
-            truth = read_mask(self.case.mask, photo_size)
+            truth = read_mask(self.case.mask, photo)
         except PhotoError as error:
             return replace(self, status="error", message=f"The true mask cannot be used. {error}")
         predicted = np.zeros_like(truth) if predicted is None else predicted
@@ -140,12 +140,15 @@ def _sketch(mask: Mask) -> bytes:
 
 def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, scc: bool, case: Case) -> Outcome:
     diagnose = diagnoses and case.labelled
-    result = analyzer.analyze(case.image) if diagnose else analyzer.segment(case.image)
+    photo = None
+    with suppress(PhotoError):  # The analyzer makes a result of that.
+        photo = read_photo(case.image)
+    result = (analyzer.analyze if diagnose else analyzer.segment)(photo or case.image)
     outcome = Outcome(case, result.status, result.message, outline_confidence=result.outline_confidence)
     if outline := result.outline:
         outcome = replace(outcome, lesion_share=outline.area_px / (outline.size[0] * outline.size[1]))
     if outlines and case.mask:
-        outcome = outcome.with_outline(result.mask, result.size, result.box)
+        outcome = outcome.with_outline(result.mask, photo, result.box)
     if result.diagnosis:
         outcome = outcome.with_diagnosis(result.diagnosis, analyzer.diagnosis_card, scc)
     return outcome

@@ -54,7 +54,7 @@ def roc_by_image(outcomes: Sequence[Outcome]) -> Figure | None:
 
 def _depth_counts(truth_png: bytes, predicted_png: bytes) -> NDArray[np.float64]:
     """The shares of an image that are skin and lesion, by depth: from the outline's middle to far outside."""
-    truth, predicted = read_mask(truth_png), read_mask(predicted_png)
+    truth, predicted = read_mask(truth_png, as_is=True), read_mask(predicted_png, as_is=True)
     inside, outside = (
         cv2.distanceTransform(m.view(np.uint8), cv2.DIST_L2, 3) for m in (predicted, ~predicted)
     )
@@ -129,7 +129,7 @@ def _gallery(title: str, shown: Sequence[tuple[Outcome, str]]) -> Figure | None:
         view, (width, height) = photo.view(320), photo.size
         axes.imshow(view.pixels, extent=(view.box.x0, view.box.x1, view.box.y1, view.box.y0))
         for sketch, colour in zip(one.sketches or (), (_TRUE, _PREDICTED), strict=False):
-            mask = read_mask(sketch)
+            mask = read_mask(sketch, as_is=True)
             for contour in cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
                 points = (contour[:, 0] + 0.5) * (width / mask.shape[1], height / mask.shape[0])
                 axes.fill(*points.T, fill=False, edgecolor=colour, linewidth=1.3)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.case import Case
-from lesionkit.datasets.names import listed
 from lesionkit.datasets.contents import masks_for
+from lesionkit.datasets.labels import yes_no
+from lesionkit.datasets.names import listed
 from lesionkit.datasets.row import Row
 from lesionkit.datasets.table import Table, read_table
-from lesionkit.datasets.labels import yes_no
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.diagnose.isic import SEVEN
 from lesionkit.errors import InputError
@@ -71,7 +71,7 @@ class Predictions:
             return outcome
         path = (self.masks or {}).get(case.id)
         try:
-            return outcome.with_outline(read_mask(path) if path else None, None)
+            return outcome.with_outline(read_mask(path, as_is=True) if path else None, None)
         except PhotoError as error:
             raise InputError(f"{path} cannot be scored. {error}") from error
 

@@ -96,7 +96,7 @@ def read_correction(store: StudyStore, path: Path, image: str = "") -> Decision:
     )
     decisions = [first]
     if note_of(mask) is None:
-        edited = Outline.from_mask(read_mask(mask, size))
+        edited = Outline.from_mask(read_mask(mask, size, as_is=True))
         later = max(_saved(mask), _saved(path, later_by_s=0.001))
         changes = {"action": "edit", "verdict": "corrected", "origin": digest(mask.read_bytes())}
         decisions.append(replace(first, time=later, outline=edited, **changes))  # type: ignore[arg-type]

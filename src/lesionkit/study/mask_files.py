@@ -82,7 +82,7 @@ def new_edit(stored: Stored, now: Decision) -> Decision | None:
 
 def read_edit(path: Path, now: Decision, original: Result) -> Decision:
     content = file_bytes(path)
-    outline = Outline.from_mask(read_mask(content, original.size))
+    outline = Outline.from_mask(read_mask(content, original.size, as_is=True))
     edit = replace(now, action="edit", verdict="corrected", size=original.size, outline=outline)
     return replace(edit, origin=digest(content))
 

@@ -36,5 +36,6 @@ def load_checkpoint(path: Path) -> tuple[Tensors, dict[str, Any]]:
             raise InputError(f"{path} was written by a newer lesionkit.")
         for key in file.keys():  # noqa: SIM118
             group, name = key.split("/", 1)
-            groups.setdefault(group, {})[name] = file.get_tensor(key)
+            # A copy, since Windows cannot replace a file while a tensor still maps it.
+            groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     return groups, facts

@@ -24,7 +24,7 @@ def with_confidence(card: Card, model: Model, cases: Sequence[Case]) -> Card:
         assert case.mask
         photo = read_photo(case.image)
         look = look_for_lesion(photo, Target(photo.field), model)
-        truth = read_mask(case.mask, photo.size)
+        truth = read_mask(case.mask, photo)
         found = look.outline.mask() if look.outline else np.zeros_like(truth)
         return [overlap(truth, found).jaccard, *doubt_features(look.values, look.region)]
 
