@@ -55,7 +55,7 @@ class Plan:
 
         table = read_table(path, self.options.hints or NO_HINTS)
         match = table.match(self.paths, self.paths)
-        self.summary.notices += table.understood + match.lines()
+        self.summary.notices += match.lines() + table.understood
         self._headers, nothing = table.columns, dict[str, str]()
         for image, row in match.rows.items():
             # The cells are kept as a tuple, since 50,000 dictionaries would take far more memory.
@@ -73,6 +73,6 @@ class Plan:
             )
         orphans = [mask.relative_to(folder.resolve()).as_posix() for mask in pairing.orphans]
         without = [image for image in self.paths if image not in self._masks]
-        self.summary.notices.append(f"Of {len(self.paths):,} photos, {len(self._masks):,} have a mask.")
         self.summary.notices += listed(orphans, "Masks without a photo")
         self.summary.notices += listed(without, "Photos without a mask, which the method outlines instead")
+        self.summary.notices.append(f"Of {len(self.paths):,} photos, {len(self._masks):,} have a mask.")

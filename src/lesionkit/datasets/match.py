@@ -52,12 +52,12 @@ class Match:
         return self.row_problems + listed(self.unmatched_photos, f"Photos without a row in {self.table}")
 
     def lines(self) -> list[str]:
-        """How many photos got a row and a diagnosis, and every problem."""
+        """Every problem, and how many photos got a row and a diagnosis."""
         said = {name: row.said for name, row in self.rows.items()}
         known = sum(label_of(own) not in (None, Label()) for own in said.values())
         total = len(self.rows) + len(self.unmatched_photos)
         count = f"Of {total:,} photos, {len(self.rows):,} have a row and {known:,} a diagnosis."
-        return [count, *self.problems, *label_problems(said)[0]]
+        return [*self.problems, *label_problems(said)[0], count]
 
 
 class _Photo(NamedTuple):
