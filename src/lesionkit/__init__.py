@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from lesionkit.analysis.method import Method
     from lesionkit.analysis.result import Result
     from lesionkit.change.compare import Comparison, compare
+    from lesionkit.report.frame import load_results
 
-__all__ = ["Analyzer", "Comparison", "Method", "Result", "analyze", "compare"]
+__all__ = ["Analyzer", "Comparison", "Method", "Result", "analyze", "compare", "load_results"]
 
 _HOMES = {
     "Analyzer": "analysis.analyzer",
@@ -25,6 +26,7 @@ _HOMES = {
     "Result": "analysis.result",
     "analyze": "analysis.analyzer",
     "compare": "change.compare",
+    "load_results": "report.frame",
 }
 
 

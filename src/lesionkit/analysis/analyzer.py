@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate
 
 import numpy as np
 
@@ -23,10 +23,12 @@ from lesionkit.methods.default import network_classifier, network_method
 from lesionkit.methods.own_outline import OwnOutline, own_outline
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, bundled
+from lesionkit.photo.again import way_back
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, PhotoSource, read_photo
 from lesionkit.photo.scale import Scale, is_implausible
+from lesionkit.photo.steps import recorded
 
 _REFUSALS: dict[Kind, tuple[Status, str]] = {
     Kind.NOT_SKIN: ("unsuitable", "This does not look like a photo of skin."),
@@ -39,6 +41,17 @@ _DOUBTS = {
     Kind.TOO_POOR: "poor_quality",
     Kind.PLAIN_SKIN: "no_clear_lesion",
 }
+
+
+def _with_its_photo[**P](
+    run: Callable[Concatenate[Analyzer, PhotoSource, P], Result],
+) -> Callable[Concatenate[Analyzer, PhotoSource, P], Result]:
+    @wraps(run)
+    def remembering(self: Analyzer, photo: PhotoSource, *more: P.args, **options: P.kwargs) -> Result:
+        result = run(self, photo, *more, **options)
+        return replace(result, reread=way_back(photo)) if result.size else result
+
+    return remembering
 
 
 class Analyzer:
@@ -113,6 +126,13 @@ class Analyzer:
     def from_record(cls, record: dict[str, Any]) -> Analyzer:
         return cls(record["method"], **record["settings"])
 
+    def steps(self, photo: PhotoSource, **aim: Sequence[float] | None) -> dict[str, np.ndarray]:
+        """The pictures that the method passes through as it outlines, in order. `aim` is as for `segment`."""
+        with recorded() as pictures:
+            self.segment(photo, **aim)
+        return pictures
+
+    @_with_its_photo
     def segment(
         self, photo: PhotoSource, *, point: Sequence[float] | None = None, box: Sequence[float] | None = None
     ) -> Result:
@@ -123,6 +143,7 @@ class Analyzer:
             return self.failed(str(error))
         return self._outline(photo, point, box, None)
 
+    @_with_its_photo
     def analyze(
         self,
         photo: PhotoSource,
@@ -205,6 +226,7 @@ class Analyzer:
             outline=outline,
             outline_confidence=found.confidence,
             box=found.box,
+            outline_map=found.map,
             warnings=warnings,
         )
 

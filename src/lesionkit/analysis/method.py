@@ -8,6 +8,7 @@ from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.errors import InputError
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Box
+from lesionkit.photo.grid import Grid
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 
@@ -26,12 +27,13 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Found:
-    """What a method's outlining gives. A detector adds its `box`."""
+    """What a method's outlining gives. A detector adds its `box`, and a network its `map`, from 0 to 255."""
 
     outline: Outline | None
     confidence: float | None = None
     warnings: tuple[str, ...] = ()
     box: Box | None = None
+    map: Grid | None = None
 
 
 @dataclass(frozen=True)

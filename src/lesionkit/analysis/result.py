@@ -1,17 +1,22 @@
 """Everything that lesionkit concludes about one photo."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from lesionkit.diagnose.diagnosis import Diagnosis
+from lesionkit.diagnose.network import crop_box
 from lesionkit.errors import InputError
 from lesionkit.files.fields import About, columns_of, from_json, to_json, to_row
 from lesionkit.measure.measurements import Measurements
-from lesionkit.photo.geometry import Box, Mask, Size
+from lesionkit.photo.geometry import Box, Mask, Pixels, Size
+from lesionkit.photo.grid import Grid
 from lesionkit.photo.outline import Outline
+from lesionkit.photo.photo import Photo
 from lesionkit.photo.scale import Scale
 
 FORMAT = 1
@@ -44,6 +49,8 @@ WARNINGS = {
 WITHHOLDING = frozenset({"not_dermoscopic", "no_clear_lesion", "poor_quality", "greyscale"})
 """With any of these warnings, the probabilities and `suspicious` are all withheld."""
 
+LARGEST_CROP_PX = 1024
+
 _AS_POINTS = list[tuple[float, float]], lambda outline: outline.points.tolist()
 
 
@@ -74,6 +81,44 @@ class Result:
     texture: Annotated[dict[str, float] | None, About("The texture features, if asked for.", column=None)] = (
         None
     )
+    outline_map: Annotated[Grid | None, About("The outline network's, from 0 to 255.", only_stored=True)] = (
+        field(default=None, compare=False, repr=False)
+    )
+    reread: Callable[[], Photo | None] | None = field(default=None, compare=False, repr=False)
+    """Gives the photo again, for the pictures."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"reread": None}
+
+    @property
+    def probability_map(self) -> np.ndarray | None:
+        """Each pixel's probability of being lesion, at the photo's size, if a network drew the outline."""
+        if not (self.outline_map and self.size):
+            return None
+        return self.outline_map.over(Box(0, 0, *self.size), self.size) / np.float32(255)
+
+    @property
+    def crop(self) -> Pixels | None:
+        """The square round the lesion that the diagnosis looks at, in RGB."""
+        if not self.outline:
+            return None
+        if not (photo := self.photo()):
+            raise InputError("This result no longer has its photo. Analyse the photo again for its crop.")
+        return lesion_crop(photo, self.outline)
+
+    @property
+    def embedding(self) -> np.ndarray | None:
+        """The diagnosis network's description of the lesion, wherever it gave probabilities."""
+        return getattr(self.diagnosis, "embedding", None)
+
+    def photo(self) -> Photo | None:
+        """Read again from what was analysed. None once that is gone, as after `from_dict`."""
+        photo = self.reread() if self.reread else None
+        return photo if photo and photo.size == self.size else None
+
+    def _repr_html_(self) -> str:
+        # A notebook asks the result itself, though the report lies downstream.
+        return import_module("lesionkit.report.notebook").notebook_html(self)
 
     @cached_property
     def mask(self) -> Mask | None:
@@ -99,3 +144,9 @@ class Result:
 
 
 COLUMNS = columns_of(Result)
+
+
+def lesion_crop(photo: Photo, outline: Outline) -> Pixels:
+    """At the photo's own resolution, up to `LARGEST_CROP_PX`."""
+    box = crop_box(outline.box, photo.field)
+    return photo.view(min(round(max(box.width, box.height)), LARGEST_CROP_PX), box).pixels

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from lesionkit.photo.geometry import Mask, Pixels
+from lesionkit.photo.steps import show
 
 # Shares of the whole photo's long side, and grey levels. Fitted on the ISIC 2017 validation split,
 # with hair drawn over its hairless images.
@@ -26,6 +27,7 @@ def dullrazor(pixels: Pixels, photo_px: float | None = None) -> Pixels:
     width_px = max(2, round(WIDEST_HAIR * photo_px))
     length_px = max(3 * width_px, round(SHORTEST_HAIR * photo_px))
     hair = long_and_thin(dark_lines(pixels, width_px), length_px, width_px)
+    show("hair-mask", hair)
     return replace_hair(pixels, hair)
 
 

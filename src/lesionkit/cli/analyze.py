@@ -67,7 +67,11 @@ def analyze(
     ] = None,
     texture: Annotated[bool, Option("--texture", help="Add the texture features.")] = False,
     export: Annotated[
-        list[str] | None, Option(metavar="FORMAT", help="coco, yolo, isic or dicom-seg. May be repeated.")
+        list[str] | None,
+        Option(
+            metavar="FORMAT",
+            help="coco, yolo, isic, dicom-seg, probability-maps, crops, embeddings or steps.",
+        ),
     ] = None,
     as_json: JsonOption = False,
     segmenter: SegmenterOption = None,

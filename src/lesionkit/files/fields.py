@@ -21,7 +21,8 @@ class About:
     """`column` is the field's name in a table, if that is another, or None to keep it out of tables.
 
     A dictionary or tuple with `parts`, each with its meaning, gets a column for each, as in `p_{}`.
-    A field with `json` appears there as this type, by this function. A NumPy array is only stored.
+    A field with `json` appears there as this type, by this function. A NumPy array, or a field
+    that is `only_stored`, is in no JSON or table.
     """
 
     meaning: str
@@ -32,6 +33,7 @@ class About:
     column: str | None = "{}"
     parts: Mapping[str, str] = field(default_factory=dict)
     json: tuple[Any, Callable[[Any], Any]] | None = None
+    only_stored: bool = False
 
 
 class Declared(NamedTuple):
@@ -44,7 +46,7 @@ class Declared(NamedTuple):
 
     @property
     def is_array(self) -> bool:
-        return self.kind is np.ndarray
+        return self.kind is np.ndarray or self.about.only_stored
 
     @property
     def is_group(self) -> bool:

@@ -12,9 +12,11 @@ from lesionkit.diagnose.network import diagnose
 from lesionkit.methods.aim import cut_by
 from lesionkit.methods.stages import Stages
 from lesionkit.models.model import Model
-from lesionkit.photo.geometry import Box, Mask, Pixels
+from lesionkit.photo.geometry import Mask, Pixels
+from lesionkit.photo.grid import Grid
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo, View
+from lesionkit.photo.steps import show
 from lesionkit.photo.window import window
 from lesionkit.segment.confidence import doubt_features, predict_jaccard
 from lesionkit.segment.network import LesionMap, working_size
@@ -65,12 +67,16 @@ def network_outline(
     if weights := model.card.calibration.get("confidence"):
         confidence = round(float(predict_jaccard(doubt_features(look.values, look.region), weights)), 3)
     outline = look.outline
+    show("view", look.view.pixels)
+    show("network-map", look.values)
     if crf:  # It makes every map look sure, so the confidence is the network's own.
         refined = stages.refined(look.view.pixels, look.values)
+        show("crf", refined)
         outline = (
             _look(photo, Target(look.view.box, outline.box.centre), look.view, refined).outline or outline
         )
-    return Found(outline, confidence, ("several_lesions",) if look.several else ())
+    chances = Grid(cv2.convertScaleAbs(look.values, alpha=255), look.view.box)
+    return Found(outline, confidence, ("several_lesions",) if look.several else (), map=chances)
 
 
 def look_for_lesion(photo: Photo, target: Target, model: Model, mapper: Mapper | None = None) -> Look:
@@ -89,7 +95,9 @@ def look_for_lesion(photo: Photo, target: Target, model: Model, mapper: Mapper |
     close = photo.view(size, window(lesion.centre, zoom * region.width, zoom * region.height, region))
     # The closer look takes over gradually, so that a slightly larger lesion never gets quite another outline.
     weight = float(np.interp(share, (_TINY, _SMALL), (1, 0)))
-    values = weight * mapper(close.pixels) + (1 - weight) * _enlarged(first, close)
+    values = weight * mapper(close.pixels) + (1 - weight) * Grid(first.values, view.box).over(
+        close.box, close.size
+    )
     second = _look(photo, Target(close.box, lesion.centre), close, values)
     if second.outline is None or cut_by(close.box, second.outline, region):
         return first
@@ -107,14 +115,3 @@ def _look(photo: Photo, target: Target, view: View, values: LesionMap) -> Look:
     near = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8))
     outline = Outline.from_field(values * near, level, photo.size, view.box)
     return Look(view, values, region, outline, bool((values[rivals] > _SURE).any()))
-
-
-def _enlarged(look: Look, view: View) -> LesionMap:
-    """The part of a look's map that `view` shows, at that view's size."""
-    part = Box(*look.view.to_view(np.reshape(view.box, (2, 2))).ravel())
-    step = np.divide((part.width, part.height), view.size)
-    matrix = np.column_stack([np.diag(step), part[:2] + step / 2 - 0.5])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(
-        cv2.warpAffine(look.values, matrix, view.size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    )

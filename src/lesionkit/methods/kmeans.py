@@ -4,6 +4,7 @@ from lesionkit.analysis.method import Found, Target
 from lesionkit.clean.median import median_filter
 from lesionkit.methods.views import hairless, smooth_outline
 from lesionkit.photo.photo import Photo
+from lesionkit.photo.steps import show
 from lesionkit.segment.kmeans import kmeans_lesion
 from lesionkit.segment.separation import separation
 
@@ -14,6 +15,7 @@ KMEANS_PX = 128
 def kmeans_outline(photo: Photo, target: Target, hair_removal: bool = False) -> Found:
     view = hairless(photo, KMEANS_PX, target.region, hair_removal)
     pixels = median_filter(view.pixels)
+    show("median-filter", pixels)
     mask, rivals = kmeans_lesion(pixels, target.point and view.to_view(target.point).tolist())
     warnings = ("several_lesions",) if rivals.any() else ()
     return Found(smooth_outline(mask, photo, view.box), round(separation(pixels, mask), 3), warnings)

@@ -9,6 +9,7 @@ from lesionkit.clean.dullrazor import dullrazor
 from lesionkit.photo.geometry import Box, Mask, Size
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo, View
+from lesionkit.photo.steps import show
 
 
 def hairless(photo: Photo, size: int | Size, box: Box, hair_removal: bool = True) -> View:
@@ -27,4 +28,5 @@ def box_in(view: View, box: Box) -> Box:
 
 def smooth_outline(mask: Mask, photo: Photo, box: Box) -> Outline | None:
     """The outline of a small mask that covers `box` of the photo, without its pixels' corners."""
+    show("mask", mask)
     return Outline.from_field(cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 0.8), 0.5, photo.size, box)

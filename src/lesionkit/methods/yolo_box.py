@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from lesionkit.analysis.method import Found, Target
-from lesionkit.methods.views import hairless, smooth_outline
+from lesionkit.methods.views import box_in, hairless, smooth_outline
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Mask
 from lesionkit.photo.photo import Photo, View
+from lesionkit.photo.steps import is_recording, show
 from lesionkit.segment.separation import separation
 from lesionkit.segment.yolo import choose_lesion, detect, oriented, predictions
 
@@ -26,6 +27,9 @@ def yolo_box(photo: Photo, target: Target, detector: Model, hair_removal: bool =
     lesion, rivals = choose_lesion(detections, view.box, target.point)
     if lesion is None:
         return _MISSED
+    if is_recording():
+        corners = np.rint(box_in(view, lesion.box)).astype(int).tolist()
+        show("detector-box", cv2.rectangle(view.pixels.copy(), corners[:2], corners[2:], (0, 160, 90), 2))
     return Found(None, round(lesion.objectness, 3), ("several_lesions",) if rivals else (), lesion.box)
 
 

@@ -6,6 +6,7 @@ from lesionkit.methods.views import box_in, hairless
 from lesionkit.methods.yolo_box import CONTEXT, outlined, yolo_box
 from lesionkit.models.model import Model
 from lesionkit.photo.photo import Photo
+from lesionkit.photo.steps import show
 from lesionkit.segment.fuzzy import second_pass
 from lesionkit.segment.morphology import open_and_close
 from lesionkit.segment.spanning_tree import first_pass, tree_weights
@@ -24,6 +25,10 @@ def fuzzy_outline(
     view = hairless(photo, FUZZY_PX, found.box.grown(CONTEXT), hair_removal)
     weights = tree_weights(equalise(view.pixels[..., 2]))  # Melanin absorbs blue most.
     blocks = first_pass(weights, box_in(view, found.box))
+    show("crop", view.pixels)
+    show("tree-weights", weights)
+    show("first-pass", blocks)
     if passes > 1:
         blocks = second_pass(weights, blocks)
+        show("second-pass", blocks)
     return outlined(found, open_and_close(blocks, 1, FUZZY_CLOSING_BLOCKS), photo, view)

@@ -5,6 +5,7 @@ from lesionkit.methods.views import box_in, hairless
 from lesionkit.methods.yolo_box import CONTEXT, outlined, yolo_box
 from lesionkit.models.model import Model
 from lesionkit.photo.photo import Photo
+from lesionkit.photo.steps import show
 from lesionkit.segment.grabcut import grabcut
 from lesionkit.segment.morphology import open_and_close, widened
 
@@ -18,5 +19,7 @@ def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal:
     if found.box is None:
         return found
     view = hairless(photo, GRABCUT_PX, found.box.grown(CONTEXT), hair_removal)
-    mask = open_and_close(grabcut(view.pixels, box_in(view, found.box)))
-    return outlined(found, widened(mask, GRABCUT_MARGIN), photo, view)
+    show("crop", view.pixels)
+    cut = grabcut(view.pixels, box_in(view, found.box))
+    show("grabcut", cut)
+    return outlined(found, widened(open_and_close(cut), GRABCUT_MARGIN), photo, view)

@@ -11,6 +11,7 @@ from lesionkit.errors import InputError
 from lesionkit.files.atomic import atomic_file, sweep, write_atomically
 from lesionkit.files.spreadsheet import write_csv
 from lesionkit.models.card import Card
+from lesionkit.report import arrays
 from lesionkit.report.coco import write_coco
 from lesionkit.study.folder import ResultsFolder
 
@@ -99,4 +100,8 @@ FORMATS: dict[str, Callable[[ResultsFolder, Card | None], str]] = {
     "yolo": _yolo,
     "isic": _isic,
     "dicom-seg": _dicom_seg,
+    "probability-maps": arrays.write_probability_maps,
+    "crops": arrays.write_crops,
+    "embeddings": arrays.write_embeddings,
+    "steps": arrays.write_steps,
 }

@@ -1,6 +1,7 @@
 """results.csv."""
 
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, starmap
 from typing import Annotated, Any, Literal
@@ -50,6 +51,11 @@ def update_row(folder: ResultsFolder, before: Stored, after: Stored) -> bool:
         with atomic_file(folder.path / TABLE, "wb") as file:
             file.writelines([content[:start], new, content[start + len(old) :]])
     return start >= 0
+
+
+def rows_of(folder: ResultsFolder) -> Iterator[dict[str, Any]]:
+    with folder.store() as store:
+        yield from starmap(_row, store.cells())
 
 
 def row_of(stored: Stored) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from lesionkit.photo.geometry import Box, Mask, Pixels
+from lesionkit.photo.steps import show
 from lesionkit.segment.ellipse import ellipse_radius
 
 # Radii of the ellipse in the box. Fitted on the ISIC 2017 validation split and held-out training images.
@@ -20,7 +21,9 @@ def grabcut(pixels: Pixels, box: Box, iterations: int = ITERATIONS) -> Mask:
     """
     radius = ellipse_radius(pixels.shape, box)
     labels = np.array([cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD, cv2.GC_BGD], np.uint8)
-    seeds = labels[np.digitize(radius, (SURE_LESION, 1, SURE_SKIN))]
+    rings = np.digitize(radius, (SURE_LESION, 1, SURE_SKIN))
+    seeds = labels[rings]
+    show("grabcut-seeds", -rings)
     # Each side needs a pixel to fit its colours to.
     if 0 < np.count_nonzero(radius < 1) < radius.size:
         # OpenCV starts its mixtures with k-means, which draws from the calling thread's own generator.

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from lesionkit.photo.geometry import Mask, Pixels
+from lesionkit.photo.steps import show
 from lesionkit.segment.morphology import open_and_close, widened
 
 # Fitted on the ISIC 2017 validation split and every 13th training image. Radii are 1 at the frame's sides.
@@ -34,7 +35,10 @@ def kmeans_lesion(pixels: Pixels, point: Sequence[float] | None = None) -> tuple
     ceiling = max(float(np.percentile(contrast[radius2 <= radius2.min() + 0.6**2], 97)), 3 * LEAST_CONTRAST)
     contrast = np.minimum(contrast, ceiling)
     clusters, centres = kmeans(contrast.ravel(), 2)
-    lesion = open_and_close(clusters.reshape(height, width) == 1, 3, 5)
+    darker = clusters.reshape(height, width) == 1
+    show("contrast", contrast)
+    show("clusters", darker)
+    lesion = open_and_close(darker, 3, 5)
     count, labels = cv2.connectedComponents(lesion.astype(np.uint8))
     regions = np.asarray(labels, np.int32)
     if count == 1 or centres[1] - centres[0] < LEAST_CONTRAST:

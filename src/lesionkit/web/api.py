@@ -55,11 +55,12 @@ def api_routes(service: Service, workers: Workers) -> APIRouter:
 
     @router.get("/health")
     async def health() -> dict[str, Any]:
-        """The `version`, and the requests `queued` of `queue_length`. It never waits in the queue."""
+        """The `version`, the `models` with their hashes, and the requests `queued`. It never waits."""
         queue = workers.queue
         return {
             "status": "ok",
             "version": __version__,
+            "models": service.models,
             "queued": queue.requests,
             "queue_length": queue.length,
         }

@@ -24,7 +24,8 @@ class Service:
     def __init__(self, analyzer: Analyzer) -> None:
         self.method = analyzer.method.name
         self._analyzers = {self.method: analyzer}
-        self._classifier = analyzer.record()["settings"]["classifier"]
+        record = analyzer.record()
+        self.models, self._classifier = record["models"], record["settings"]["classifier"]
 
     def analyze(self, upload: Upload) -> Analysis:
         parameters = AnalyzeParameters.model_validate(upload.fields)
