@@ -26,7 +26,7 @@ from timing import print_table
 from lesionkit import Analyzer
 from lesionkit.datasets.read import read_dataset
 from lesionkit.evaluate.intervals import estimate
-from lesionkit.measure.ruler.read import read_ruler
+from lesionkit.measure.ruler.find import find_ruler
 from lesionkit.photo.read import read_photo
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
@@ -89,7 +89,9 @@ def drawn(folders, _):
                 photo, mm_per_pixel = photographed(skin, design, seed)
                 errors[name].append(error_of(analyzer.analyze(photo), mm_per_pixel))
         errors["all"] = np.concatenate(list(errors.values()))
-        rows = [(name, share(np.less(each, 0.03)), np.greater(each, 0.1).sum()) for name, each in errors.items()]
+        rows = [
+            (name, share(np.less(each, 0.03)), np.greater(each, 0.1).sum()) for name, each in errors.items()
+        ]
         print_table([title, "within 3%", "over 10% off"], rows)
 
 
@@ -99,7 +101,7 @@ def without(folders, _):
     for folder in folders:
         cases = [case for case in held_out(folder) if MARKS.get(case.id, {}).get("ticks", "none") == "none"]
         cases = cases[:: math.ceil(len(cases) / 650)]
-        scaled = [bool((ruler := read_ruler(read_photo(case.image))) and ruler.sure) for case in cases]
+        scaled = [bool((ruler := find_ruler(read_photo(case.image))) and ruler.sure) for case in cases]
         print(f"{folder.name}: {share(scaled)}", *(c.id for c, hit in zip(cases, scaled, strict=True) if hit))
         every += scaled
     print(f"All: {share(every)}")
@@ -110,7 +112,7 @@ def clinic(folders, plot):
     for case in read_dataset(folders[0]).cases:
         theirs, photo = float(case.columns.get("clin_size_long_diam_mm") or 0), read_photo(case.image)
         # Most photos have no ruler, and need no analysis to say so.
-        lesion = theirs and read_ruler(photo) and analyzer.analyze(photo).measurements
+        lesion = theirs and find_ruler(photo) and analyzer.analyze(photo).measurements
         if lesion and lesion.diameter_mm and not lesion.cut_off:
             pairs.append((theirs, lesion.diameter_mm))
     theirs, ours = np.transpose(pairs)
@@ -121,7 +123,9 @@ def clinic(folders, plot):
     print(f"within 1 mm: {share(np.abs(ours - theirs) <= 1)}")
     print(f"on the same side of 6 mm: {share((ours > 6) == (theirs > 6))}")
     print(f"over 6 mm in the clinic and not here: {share(ours[theirs > 6] <= 6)}")
-    print(f"ratio {with_interval(np.median, ours / theirs, '.2f')}; r = {np.corrcoef(ours, theirs)[0, 1]:.2f}")
+    print(
+        f"ratio {with_interval(np.median, ours / theirs, '.2f')}; r = {np.corrcoef(ours, theirs)[0, 1]:.2f}"
+    )
     if plot:
         from matplotlib.figure import Figure
 
@@ -136,16 +140,18 @@ def clinic(folders, plot):
 
 def time_added(folders, _):
     cv2.setNumThreads(1)
-    analyzers, rows = (Analyzer(read_ruler=False), Analyzer()), []
+    analyzer, rows = Analyzer(), []
 
-    def cpu_ms(analyzer, path):
+    def cpu_ms(path, read_ruler):
         start = time.thread_time()  # the networks' own threads do not read rulers
-        analyzer.analyze(path)
+        analyzer.analyze(path, read_ruler=read_ruler)
         return 1000 * (time.thread_time() - start)
 
     for folder in folders:
         paths = [case.image for case in read_dataset(folder).cases[:TIMED_EACH]]
-        times = np.array([[[cpu_ms(one, path) for one in analyzers] for path in paths] for _ in range(3)]).min(0)
+        times = np.array(
+            [[[cpu_ms(path, on) for on in (False, True)] for path in paths] for _ in range(3)]
+        ).min(0)
         added = times[:, 1] - times[:, 0]
         rows.append((folder.name, len(paths), times[:, 0].mean(), added.mean(), np.median(added)))
     print_table(["photos", "count", "ms without", "mean ms added", "median"], rows)

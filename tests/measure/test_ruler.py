@@ -10,14 +10,14 @@ from drawn_rulers import AMBIGUOUS, TUNED, Design, photographed, with_ruler
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lesionkit.measure.ruler.read import read_ruler
+from lesionkit.measure.ruler.find import find_ruler
 from lesionkit.photo.read import read_photo
 
 DASHES = TUNED["dashes"]
 
 
 def read(pixels, dermoscopic=True):
-    return read_ruler(read_photo(pixels), dermoscopic)
+    return find_ruler(read_photo(pixels), dermoscopic)
 
 
 def scale_of(pixels, dermoscopic=True):

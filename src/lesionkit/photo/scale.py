@@ -59,9 +59,14 @@ class Ruler:
     sure: Annotated[bool, About("False where that spacing is only the likeliest. It then gives no scale.")]
     ticks: Annotated[tuple[tuple[float, ...], ...], About("Each tick that was used: x0, y0, x1, y1.", "px")]
 
+    @property
+    def scale(self) -> Scale | None:
+        return Scale(self.mm_per_pixel, "photo") if self.sure else None
 
-def disagree(mm_per_pixel: float, reference: float) -> bool:
-    return abs(mm_per_pixel / reference - 1) > _AGREEMENT
+    def contradicts(self, scale: Scale | None) -> bool:
+        return (
+            self.sure and scale is not None and abs(scale.mm_per_pixel / self.mm_per_pixel - 1) > _AGREEMENT
+        )
 
 
 def given_scale(mm_per_pixel: float | None, ruler: Sequence[float] | None) -> Scale | None:

@@ -9,11 +9,13 @@ import { Subject } from "./subject.js";
 const DOWNLOADS = { mask: "_segmentation.png", row: ".csv", report: "_report.html" };
 const STATUSES = { unsuitable: "Unsuitable", no_lesion: "None found", error: "Failed" };
 
-function fieldsOf(file, { method, point, outline, ruler, mmPerPixel, structures }) {
+function fieldsOf(file, { method, point, outline, ruler, mmPerPixel, readRuler, structures, kind }) {
   return {
     photo: file,
     method,
     structures,
+    kind,
+    read_ruler: readRuler,
     point: outline ? null : point?.join(),
     outline: outline && JSON.stringify(outline),
     ruler: ruler && [...ruler.ends.flat(), ruler.lengthMm].join(),
@@ -64,7 +66,7 @@ export class Photos {
   add(files) {
     const added = [...files].map((file) => {
       const inspect = (choices, picture) => requestJson("page/inspect", { ...fieldsOf(file, choices), picture });
-      const subject = new Subject(file.name, { method: this.method }, inspect);
+      const subject = new Subject(file.name, { method: this.method, readRuler: true }, inspect);
       subject.file = file;
       subject.id = `${performance.timeOrigin}/${this.#opened++}`;
       subject.tile = this.#tile(subject);

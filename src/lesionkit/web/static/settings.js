@@ -7,7 +7,12 @@ const FIELDS = {
   method: ["method", { outline: null }],
   mmPerPixel: ["mm-per-pixel", { ruler: null }],
   structures: ["structures"],
+  kind: ["kind"],
+  readRuler: ["read-ruler"],
 };
+
+const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value || null);
+const fill = (field, value) => (field[field.type === "checkbox" ? "checked" : "value"] = value ?? "");
 
 export function connectSettings(workspace) {
   let shown = null;
@@ -20,9 +25,15 @@ export function connectSettings(workspace) {
     field.addEventListener("change", () => {
       if (!field.reportValidity()) return;
       typingIn = null;
-      workspace.change({ ...ended, [choice]: field.value || null });
+      workspace.change({ ...ended, [choice]: valueOf(field) });
     });
   }
+
+  // The findings offer the scales that a ruler of doubtful spacing may give.
+  byId("findings").addEventListener("click", ({ target }) => {
+    const { mmPerPixel } = target.dataset;
+    if (mmPerPixel) workspace.change({ mmPerPixel });
+  });
 
   workspace.addEventListener("change", () => {
     const { subject } = workspace;
@@ -31,7 +42,7 @@ export function connectSettings(workspace) {
     // While an answer is on its way, and while the user types, the fields are ahead of the choices.
     if (!subject || (same && subject.busy)) return;
     for (const [choice, [id]] of Object.entries(FIELDS)) {
-      if (!same || byId(id) !== typingIn) byId(id).value = subject.choices[choice] ?? "";
+      if (!same || byId(id) !== typingIn) fill(byId(id), subject.choices[choice]);
     }
   });
 }

@@ -15,7 +15,7 @@ from lesionkit.measure.ruler.strokes import find_strokes, levels_of
 from lesionkit.measure.ruler.ticks import Ticks, median, trace
 from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo, View
-from lesionkit.photo.scale import Ruler, disagree
+from lesionkit.photo.scale import Ruler
 
 _SIDE_PX = 600
 _CLOSE_SIDE_PX = 1200
@@ -25,7 +25,7 @@ _MOST_TAPER = 0.2  # beyond this the ruler is seen aslant, and no one scale hold
 _OTHER_TINT = 0.1
 
 
-def read_ruler(photo: Photo, dermoscopic: bool = True) -> Ruler | None:
+def find_ruler(photo: Photo, dermoscopic: bool = True) -> Ruler | None:
     """The ruler's ticks and the scale that they give, or None. Use the scale only where it is `sure`."""
     view, across_px = _overview(photo), max(photo.field.width, photo.field.height)
     found = _rulers(view, _SIDE_PX, across_px, dermoscopic)
@@ -41,9 +41,7 @@ def read_ruler(photo: Photo, dermoscopic: bool = True) -> Ruler | None:
     if not found:
         return None
     best, *others = found
-    if any(other.sure and disagree(other.mm_per_pixel, best.mm_per_pixel) for other in others):
-        return replace(best, sure=False)
-    return best
+    return replace(best, sure=False) if any(other.contradicts(best.scale) for other in others) else best
 
 
 def _overview(photo: Photo) -> View:
