@@ -25,7 +25,7 @@ def ruled(sample):
 
 
 def draws_ticks(pixels, result):
-    return STROKES["ruler’s ticks"][0].encode() in figure_svg(read_photo(pixels), result)
+    return STROKES["tick"][0].encode() in figure_svg(read_photo(pixels), result)
 
 
 def test_the_ruler_gives_the_scale_unless_switched_off(ruled):

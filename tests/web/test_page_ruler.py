@@ -24,7 +24,7 @@ def test_the_ticks_are_drawn_and_reading_can_be_switched_off(browser, url, photo
         expect(fact(page, "Diameter")).to_contain_text("mm")
         expect(page.locator("#viewer .ticks")).to_be_visible()
         screenshot(page, "ticks")
-        answered(page, page.get_by_label("Read the photo’s ruler").uncheck)
+        answered(page, page.get_by_label("Read the ruler").uncheck)
         expect(fact(page, "Diameter")).to_contain_text("px")
         expect(page.locator("#viewer .ticks")).to_have_count(0)
 

@@ -17,6 +17,7 @@ from lesionkit.gate import suitability
 from lesionkit.gate.quality import FEWEST_PIXELS_ACROSS, SHARPNESS_SIDE_PX, has_glare, is_blurred
 from lesionkit.gate.suitability import Kind
 from lesionkit.measure.measurements import measure, working_view
+from lesionkit.measure.ruler.find import find_ruler
 from lesionkit.measure.stolz import check_structures
 from lesionkit.methods.aim import checked_aim, outline_aimed
 from lesionkit.methods.default import network_classifier, network_method
@@ -154,11 +155,13 @@ class Analyzer:
         box: Sequence[float] | None = None,
         outline: OwnOutline | None = None,
         structures: int | None = None,
+        read_ruler: bool = True,
     ) -> Result:
         """The outline, its measurements and the diagnosis. An unreadable photo gives the status `error`.
 
         `outline` is your own, to measure in place of the method's: a result's outline, a list of (x, y)
         points, or a mask. `structures` is the count of dermoscopic structures that completes Stolz's score.
+        With `read_ruler`, a ruler in the photo gives the scale where there is no other, and checks any other.
         """
         check_structures(structures)
         scale = scale if mm_per_pixel is None else Scale(mm_per_pixel)
@@ -170,6 +173,8 @@ class Analyzer:
         result = replace(result, scale=scale or photo.scale)
         if (outline := result.outline) is None:
             return result
+        if read_ruler and (ruler := find_ruler(photo, "not_dermoscopic" not in result.warnings)):
+            result = replace(result, ruler=ruler, scale=result.scale or ruler.scale)
         view = working_view(photo, outline)
         measurements = measure(
             view,
@@ -185,6 +190,7 @@ class Analyzer:
             "blur": is_blurred(photo.view(SHARPNESS_SIDE_PX).pixels),
             "glare": has_glare(view.pixels, outline.mask_in(view)),
             "low_resolution": measurements.diameter_px < FEWEST_PIXELS_ACROSS,
+            "ruler_disagrees": result.ruler and result.ruler.contradicts(result.scale),
             "implausible_scale": is_implausible(measurements.diameter_mm),
         }
         warnings = (*result.warnings, *(code for code, there in seen.items() if there))

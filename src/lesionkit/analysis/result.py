@@ -17,7 +17,7 @@ from lesionkit.photo.geometry import Box, Mask, Pixels, Size
 from lesionkit.photo.grid import Grid
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
-from lesionkit.photo.scale import Scale
+from lesionkit.photo.scale import Ruler, Scale
 
 FORMAT = 1
 
@@ -43,6 +43,8 @@ WARNINGS = {
     "more easily missed. Use the camera's own file, or a closer photo.",
     "implausible_scale": "At this scale the lesion is under 0.3 mm or over 200 mm across. "
     "Check that the scale is in millimetres per pixel, such as 0.02.",
+    "ruler_disagrees": "The scale that was given, and is used, differs by more than 10% from the ruler in "
+    "the photo. Check it.",
     "rough_classifier": "Do not rely on these probabilities: they were calibrated on too few melanomas, "
     "from under 20 patients.",
 }
@@ -69,6 +71,7 @@ class Result:
     ] = None
     measurements: Annotated[Measurements | None, About("Null without an outline, or from `segment`.")] = None
     scale: Annotated[Scale | None, About("Without it, all that is in millimetres is null.")] = None
+    ruler: Annotated[Ruler | None, About("The ruler that the photo shows, if any.", column=None)] = None
     method: Annotated[str, About("The method's name.")] = "default"
     size: Annotated[
         Size | None,

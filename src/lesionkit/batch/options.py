@@ -32,6 +32,7 @@ class Options:
     point: tuple[float, float] | None = None
     box: Box | None = None
     structures: int | None = None
+    read_ruler: bool = True
     hints: Hints | None = None
 
     def __post_init__(self) -> None:

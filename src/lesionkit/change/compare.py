@@ -1,6 +1,8 @@
 """The change in one lesion between two visits: the E of the ABCDE rule."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -142,33 +144,35 @@ def compare(
     after: PhotoSource,
     *,
     mm_per_pixel: float | tuple[float | None, float | None] | None = None,
+    read_ruler: bool = True,
     analyzer: Analyzer | None = None,
     outlines: tuple[OwnOutline | None, OwnOutline | None] = (None, None),
 ) -> Comparison:
     """Compare two photos of one lesion. Raises `PhotoError` if either cannot be read.
 
-    `mm_per_pixel` is one scale for both photos, or a pair. Without both, the surrounding skin gives the
-    relative scale. `outlines` are your own, in place of the method's; one alone is carried to the other.
+    `mm_per_pixel` is one scale for both photos, or a pair. A photo without one takes its ruler's, if
+    `read_ruler`. Without both, the surrounding skin gives the relative scale.
+    `outlines` are your own, in place of the method's; one alone is carried to the other.
     """
-    analyzer = analyzer or Analyzer()
+    analyze = partial((analyzer or Analyzer()).analyze, read_ruler=read_ruler)
     photos = read_photo(before), read_photo(after)
     scales = mm_per_pixel if isinstance(mm_per_pixel, tuple | list) else (mm_per_pixel, mm_per_pixel)
     visits = [
-        Sighting(photo, analyzer.analyze(photo, mm_per_pixel=scale, outline=outline), outline is not None)
+        Sighting(photo, analyze(photo, mm_per_pixel=scale, outline=outline), outline is not None)
         for photo, scale, outline in zip(photos, scales, outlines, strict=True)
     ]
     step = measure_step(*visits)
-    first, second = (_measured_on(step.outlines and step.outlines[i], visits[i], analyzer) for i in (0, 1))
+    first, second = (_measured_on(step.outlines and step.outlines[i], visits[i], analyze) for i in (0, 1))
     return Comparison(**vars(step), before=first, after=second, photos=photos)
 
 
-def _measured_on(outline: Outline | None, visit: Sighting, analyzer: Analyzer) -> Result:
+def _measured_on(outline: Outline | None, visit: Sighting, analyze: Callable[..., Result]) -> Result:
     """The visit's result with the outline that was carried to it. Its diagnosis stays `analyze`'s."""
     photo, result = visit.photo, visit.result
     if outline is None or result.outline is None or outline == result.outline:
         return result
     if overlap(result.outline, outline, IDENTITY) == 0:  # of several lesions, another had been outlined
-        result = analyzer.analyze(photo, scale=result.scale, point=centroid(outline.points).tolist())
+        result = analyze(photo, scale=result.scale, point=centroid(outline.points).tolist())
     mm_per_pixel = result.scale.mm_per_pixel if result.scale else None
     measured = measure(
         working_view(photo, outline), outline, photo.field, mm_per_pixel, greyscale=photo.greyscale

@@ -16,6 +16,7 @@ from lesionkit.cli.options import (
     HairRemovalOption,
     JsonOption,
     MethodOption,
+    ReadRulerOption,
     SegmenterOption,
     TtaOption,
 )
@@ -53,6 +54,7 @@ def analyze(
             metavar=_CAMERA, help="The scale, from focal length, lens to skin and sensor's long side in mm."
         ),
     ] = None,
+    read_ruler: ReadRulerOption = True,
     table: Annotated[
         Path | None, Option(metavar="FILE", help="A CSV or workbook to join, a row a photo.")
     ] = None,
@@ -99,6 +101,7 @@ def analyze(
         point=numbers("--point", point, "X,Y"),
         box=numbers("--box", box, "X0,Y0,X1,Y1"),
         structures=structures,
+        read_ruler=read_ruler,
     )
     analyzer = Analyzer(
         method,

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from lesionkit.cli.batches import numbers, say
-from lesionkit.cli.options import JsonOption, MethodOption, SegmenterOption
+from lesionkit.cli.options import JsonOption, MethodOption, ReadRulerOption, SegmenterOption
 
 FILES = ("comparison.json", "side_by_side.png", "difference.png")
 
@@ -21,9 +21,10 @@ def compare(
     mm_per_pixel: Annotated[
         str | None,
         Option(
-            metavar="X[,Y]", help="The scale of both photos, or of each. Without it, the skin is matched."
+            metavar="X[,Y]", help="The scale of both photos, or of each. Else rulers or the skin give it."
         ),
     ] = None,
+    read_ruler: ReadRulerOption = True,
     method: MethodOption = "default",
     segmenter: SegmenterOption = None,
     as_json: JsonOption = False,
@@ -46,7 +47,7 @@ def compare(
             say([f"Error: {path}: {error}"], aside=True)
             raise Exit(1) from error
     comparison = comparing.compare(
-        *photos, mm_per_pixel=scales and (scales[0], scales[-1]), analyzer=analyzer
+        *photos, mm_per_pixel=scales and (scales[0], scales[-1]), read_ruler=read_ruler, analyzer=analyzer
     )
     text = json.dumps(comparison.to_dict())
     if output:

@@ -22,4 +22,7 @@ TtaOption = Annotated[
 CrfOption = Annotated[
     bool | None, Option("--crf/--no-crf", help="Refine an outline network's map with a CRF.")
 ]
+ReadRulerOption = Annotated[
+    bool, Option("--read-ruler/--no-read-ruler", help="Take the scale from a ruler in the photo.")
+]
 JsonOption = Annotated[bool, Option("--json", help="Print JSON in place of the summary.")]

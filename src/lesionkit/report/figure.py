@@ -16,15 +16,16 @@ _GROUND = "#dfe4e7"  # light enough to print, and dark enough to show the colour
 
 
 def figure_svg(photo: Photo, result: Result, *, sharp: bool = False) -> bytes:
-    """The whole photo with its outline, a close-up with the ABCD marks, and the colour map.
+    """The whole photo with its outline and ticks, a close-up with the ABCD marks, and the colour map.
 
     Unless `sharp`, it makes do with what the analysis has already decoded.
     """
     working = working_view(photo, result.outline) if result.outline and result.measurements else None
     layers = overlay_layers(result, working)
     colours = layers.pop("colours", "")
+    ticks = layers.pop("ticks", "") * bool(result.ruler and result.ruler.sure)
     whole = photo.view(_SHARP_SIDE_PX if sharp else FIRST_SIDE_PX)
-    panels = [_panel(0, whole.box, _picture(whole) + layers.get("outline", ""))]
+    panels = [_panel(0, whole.box, _picture(whole) + layers.get("outline", "") + ticks)]
     if working:
         close = photo.view(_SHARP_SIDE_PX if sharp else _decoded_side_px(working), working.box)
         panels.append(_panel(1, close.box, _picture(close) + "".join(layers.values())))

@@ -20,6 +20,7 @@ STROKES = {
     "symmetric axis": ("#7cc4ff", 1.5, "5 5"),
     "asymmetric axis": ("#ff7af0", 2, "none"),
     "abrupt edge": ("#ffd91a", 5, "none"),
+    "tick": ("#3d8bff", 2, "none"),
 }
 LAYERS = {
     "outline": "Outline",
@@ -27,6 +28,7 @@ LAYERS = {
     "border": "Border",
     "colours": "Colours",
     "diameter": "Diameter",
+    "ticks": "Ticks",
 }
 _TOLERANCE = 0.001  # of the lesion's width: the drawn outline's error, which no screen shows
 
@@ -42,6 +44,8 @@ def overlay_layers(result: Result, working: View | None) -> dict[str, str]:
     layers["outline"] = stroke("outline", _outline_path(result.outline))
     if measurements:
         layers |= _marks(measurements)
+    if result.ruler:
+        layers["ticks"] = stroke("tick", "".join(map(_path, np.reshape(result.ruler.ticks, (-1, 2, 2)))))
     return {name: f'<g class="{name}">{markup}</g>' for name, markup in layers.items()}
 
 

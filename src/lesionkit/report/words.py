@@ -19,6 +19,11 @@ def describe(image: str, result: Result) -> list[str]:
         facts |= _measured(result.measurements)
     if result.scale and result.measurements:
         facts["Scale"] = f"{result.scale.mm_per_pixel:.4g} mm per pixel ({result.scale.source})"
+    if ruler := result.ruler:
+        ticks = f"{len(ruler.ticks)} ticks, {'' if ruler.sure else 'perhaps '}{ruler.spacing_mm:g} mm apart"
+        facts["Ruler"] = f"{ticks}: {ruler.mm_per_pixel:.4g} mm per pixel" + ", not used" * (
+            result.scale != ruler.scale or not ruler.sure
+        )
     if result.outline_confidence is not None:
         facts["Outline"] = f"confidence {result.outline_confidence:.2f}"
     if result.status == "ok":
@@ -32,7 +37,7 @@ def describe(image: str, result: Result) -> list[str]:
 
 def _measured(m: Measurements) -> dict[str, str]:
     if m.diameter_mm is None or m.area_mm2 is None:
-        size = f"{quantity(m.diameter_px)} px across, area {quantity(m.area_px)} px (no scale given)"
+        size = f"{quantity(m.diameter_px)} px across, area {quantity(m.area_px)} px (no scale)"
     else:
         size = f"{quantity(m.diameter_mm)} mm across, area {quantity(m.area_mm2)} mm²"
     facts = {

@@ -12,6 +12,7 @@ _Commas = BeforeValidator(lambda text: [part or None for part in text.split(",")
 _Point = Annotated[tuple[float, float], _Commas]
 _Ring = Json[Annotated[list[tuple[float, float]], Field(min_length=3, max_length=MAX_OUTLINE_POINTS)]]
 _RING = "as JSON, [[x, y], …] in the upright photo's pixels"
+_ReadRuler = Annotated[bool, Field(description="Whether a ruler in the photo may give the scale.")]
 
 
 class Parameters(BaseModel):
@@ -37,10 +38,11 @@ class SegmentParameters(MethodParameters):
 
 
 class AnalyzeParameters(SegmentParameters):
-    mm_per_pixel: float | None = Field(None, description="The scale. Without one, millimetres are null.")
+    mm_per_pixel: float | None = Field(None, description="The scale, in place of the photo's own.")
     ruler: Annotated[tuple[float, float, float, float, float], _Commas] | None = Field(
         None, description="X0,Y0,X1,Y1,MM: the scale, from two points that lie MM millimetres apart."
     )
+    read_ruler: _ReadRuler = True
     outline: _Ring | None = Field(None, description=f"Your own outline to measure, {_RING}.")
     structures: int | None = Field(
         None, description="1 to 5: the structures seen, to complete Stolz's score."
@@ -49,6 +51,7 @@ class AnalyzeParameters(SegmentParameters):
     def arguments(self) -> dict[str, Any]:
         return super().arguments() | {
             "scale": given_scale(self.mm_per_pixel, self.ruler),
+            "read_ruler": self.read_ruler,
             "outline": self.outline,
             "structures": self.structures,
         }
@@ -57,8 +60,9 @@ class AnalyzeParameters(SegmentParameters):
 class CompareParameters(MethodParameters):
     mm_per_pixel: Annotated[list[float | None], Field(max_length=2), _Commas] = Field(
         [None],
-        description="X for both photos, or X,Y for each. Without it the skin gives the relative scale.",
+        description="X for both photos, or X,Y for each. Without it, rulers or the skin give the scale.",
     )
+    read_ruler: _ReadRuler = True
     before_outline: _Ring | None = Field(None, description=f"Your own outline of the earlier photo, {_RING}.")
     after_outline: _Ring | None = Field(None, description="The same for the later photo.")
 
@@ -66,6 +70,7 @@ class CompareParameters(MethodParameters):
         """For `compare`."""
         return {
             "mm_per_pixel": (self.mm_per_pixel[0], self.mm_per_pixel[-1]),
+            "read_ruler": self.read_ruler,
             "outlines": (self.before_outline, self.after_outline),
         }
 

@@ -59,7 +59,8 @@ export class Compare {
   }
 
   #compare(before, after) {
-    const fields = { mm_per_pixel: [before, after].map(({ inspection }) => inspection?.result.scale?.mm_per_pixel).join() };
+    const scales = [before, after].map(({ inspection }) => inspection?.result.scale?.mm_per_pixel);
+    const fields = { mm_per_pixel: scales.join(), read_ruler: false };
     for (const [visit, { file, choices, inspection }] of Object.entries({ before, after })) {
       const outline = inspection?.result.outline;
       const chosen = choices.outline || choices.point || choices.method !== this.#photos.method;
