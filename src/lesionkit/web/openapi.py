@@ -10,7 +10,7 @@ from lesionkit.change.differences import Change
 from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.measure.measurements import Measurements
 from lesionkit.photo.decode import MAX_BYTES
-from lesionkit.photo.scale import Scale
+from lesionkit.photo.scale import Ruler, Scale
 from lesionkit.report.render import STATUSES
 from lesionkit.web.parameters import Parameters
 
@@ -55,7 +55,7 @@ def operation(files: dict[str, str], parameters: type[Parameters], returns: str)
 
 def shared_parts() -> dict[str, Any]:
     schemas = {"Result": _result(), "Comparison": _comparison()}
-    for kind in (Diagnosis, Measurements, Scale, Change):
+    for kind in (Diagnosis, Measurements, Scale, Ruler, Change):
         schemas[kind.__name__] = TypeAdapter(kind).json_schema() | {"description": kind.__doc__}
     schemas["Scale"]["description"] = "The millimetres of skin that one pixel covers, and how that is known."
     schemas["Refusal"] = _object(
@@ -81,7 +81,8 @@ def _result() -> dict[str, Any]:
             "warnings": _codes(WARNINGS),
             "method": {"type": "string"},
             "size": _or_null(_NUMBERS, "Width and height of the upright photo."),
-            "scale": _or_null(_reference("Scale"), "Null unless it was given or a DICOM file has it."),
+            "scale": _or_null(_reference("Scale"), "Null unless it was given or the photo has it."),
+            "ruler": _or_null(_reference("Ruler"), "The ruler that the photo shows, if any."),
             "outline": _or_null(_MATRIX, "One polygon, as [x, y] points."),
             "outline_confidence": _or_null({"type": "number"}, "0 to 1. Null for your own outline."),
             "box": _or_null(_NUMBERS, "The detector's x0, y0, x1, y1, for the methods that have one."),
