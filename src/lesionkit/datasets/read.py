@@ -67,11 +67,11 @@ class Dataset:
 
 
 def read_dataset(
-    path: str | Path, split: str | None = None, *, not_truth: Path | None = None, hints: Hints = NO_HINTS
+    path: str | Path, split: str | None = None, *, not_truth: Sequence[Path] = (), hints: Hints = NO_HINTS
 ) -> Dataset:
     """Read a folder, a table with its photos beside or below it, or the reviewed part of a results folder.
 
-    `not_truth` is a table of predictions, which may lie in the folder and has the same columns as the truth.
+    `not_truth` are tables of predictions, which may lie in the folder and have the truth's columns.
     """
     path = Path(path)
     if not path.exists():
@@ -120,8 +120,18 @@ def _read_reviewed(root: Path, hints: Hints) -> Dataset | None:
     return _dataset(root.resolve().name, reading) if records else None
 
 
+def read_analysed(folder: ResultsFolder, hints: Hints = NO_HINTS) -> Dataset:
+    """The photos of a results folder that nobody has excluded, with what the run's table says of them."""
+    reading, records = _Reading(hints, {}), []
+    for stored in folder.annotated():
+        reading.photos[stored.image] = stored.source
+        records.append({"analysed photo": stored.image} | stored.columns)
+    reading.add_own(folder.path, Sheet.of("the table of the run", records))
+    return _dataset(folder.path.resolve().name, reading)
+
+
 def _read_folder(
-    root: Path, hints: Hints, only: Table | None = None, not_truth: Path | None = None
+    root: Path, hints: Hints, only: Table | None = None, not_truth: Sequence[Path] = ()
 ) -> Dataset:
     files = sort_files(root)
     reading = _Reading(hints, files.photos)
@@ -144,7 +154,7 @@ def _read_folder(
     return _dataset(root.resolve().name, reading)
 
 
-def _read_tables(files: Contents, reading: _Reading, not_truth: Path | None) -> list[Table]:
+def _read_tables(files: Contents, reading: _Reading, not_truth: Sequence[Path]) -> list[Table]:
     """The longest first: its lesion and patient ids are the ones that reach across the splits."""
     hints = replace(reading.hints, shared=True)
     paths = {
@@ -157,9 +167,8 @@ def _read_tables(files: Contents, reading: _Reading, not_truth: Path | None) -> 
         )
     }
     # Scoring the truth against itself is a fair sanity check, so the truth's own table stays.
-    if not_truth and "groundtruth" not in plain(not_truth.name):
-        others = {name: path for name, path in paths.items() if path.resolve() != not_truth.resolve()}
-        paths = others or paths
+    predictions = {path.resolve() for path in not_truth if "groundtruth" not in plain(path.name)}
+    paths = {name: path for name, path in paths.items() if path.resolve() not in predictions} or paths
     tables, passed = [], []
     for name, path in paths.items():
         del files.others[name]

@@ -14,10 +14,10 @@ from lesionkit.datasets.read import read_dataset
 from lesionkit.diagnose.calibration import read_logits
 from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT, Diagnosis
 from lesionkit.errors import InputError
-from lesionkit.evaluate.evaluation import Progress
 from lesionkit.evaluate.figures import Summary, names_diagnoses, summarise
 from lesionkit.evaluate.logits import fit_to_cases
 from lesionkit.evaluate.outcome import Outcome
+from lesionkit.files.progress import Progress, silent
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
 
@@ -41,7 +41,7 @@ def calibrate(
     analyzer: Analyzer | None = None,
     *,
     split: str | None = None,
-    progress: Progress = lambda items, _: items,
+    progress: Progress = silent,
 ) -> Recalibration:
     """Write the analyzer's classifier to `output` with a new card. A test split is used only if named."""
     analyzer, output = analyzer or Analyzer(), Path(output)

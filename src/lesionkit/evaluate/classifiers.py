@@ -20,11 +20,11 @@ from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.datasets.read import read_dataset
 from lesionkit.diagnose.svm import texture_vector
 from lesionkit.errors import InputError
-from lesionkit.evaluate.evaluation import Progress
 from lesionkit.evaluate.intervals import Figure, estimate
 from lesionkit.evaluate.scores import auc, overlap
 from lesionkit.evaluate.selection import choose_split, listed_on_cards
 from lesionkit.evaluate.text import aligned, cell
+from lesionkit.files.progress import Progress, silent
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.texture import texture_features
 from lesionkit.photo.outline import Outline
@@ -62,7 +62,7 @@ _ABCD = (
 
 
 @dataclass(frozen=True)
-class Row:
+class Standing:
     """Melanoma is called as if both classes were equally common. Times are one core's, given the outline."""
 
     name: str
@@ -76,10 +76,10 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class League:
     fitted_on: int
     images: int
-    rows: list[Row]
+    rows: list[Standing]
     notes: list[str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -121,8 +121,8 @@ def compare_classifiers(
     train: str | Path | None = None,
     split: str | None = None,
     hints: Hints = NO_HINTS,
-    progress: Progress = lambda items, _: items,
-) -> Comparison:
+    progress: Progress = silent,
+) -> League:
     """Fit on the training split of `train`, or else of `data`, and score on a split of `data`."""
     hints = replace(hints, shared=bool(train))
     dataset = read_dataset(data, hints=hints)
@@ -158,7 +158,7 @@ def compare_classifiers(
     for name in networks:
         margins, seconds = np.transpose([lesion.networks[name] for lesion in tested])
         rows.append(_row(name, cases, margins, None, seconds.mean()))
-    return Comparison(len(fitted), len(tested), rows, notes)
+    return League(len(fitted), len(tested), rows, notes)
 
 
 def _check(fitting: Sequence[Case], scored: Sequence[Case]) -> None:
@@ -199,7 +199,7 @@ def _margin(analyzer: Analyzer, photo: Photo, outline: Outline) -> float:
     return probability - card.priors[card.classes.index("mel")]
 
 
-def _fitted_row(name: str, classifier: Any, fitted: list[_Lesion], tested: list[_Lesion]) -> Row:
+def _fitted_row(name: str, classifier: Any, fitted: list[_Lesion], tested: list[_Lesion]) -> Standing:
     known, unknown = (np.array([lesion.features[0] for lesion in part]) for part in (fitted, tested))
     scale, melanoma = (
         StandardScaler().fit(known).transform,
@@ -215,10 +215,10 @@ def _fitted_row(name: str, classifier: Any, fitted: list[_Lesion], tested: list[
     return _row(name, [lesion.case for lesion in tested], margins, fit_s, seconds / len(tested))
 
 
-def _row(name: str, cases: list[Case], margins: np.ndarray, fit_s: float | None, photo_s: float) -> Row:
+def _row(name: str, cases: list[Case], margins: np.ndarray, fit_s: float | None, photo_s: float) -> Standing:
     truth, called = np.array([case.melanoma for case in cases]), margins > 0
     counts = overlap(truth, called)
-    return Row(
+    return Standing(
         name,
         estimate(auc, [case.group for case in cases], truth, margins),
         counts.accuracy,

@@ -1,7 +1,7 @@
 """Score methods, or someone's predictions, on data sets."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -21,12 +21,10 @@ from lesionkit.evaluate.intervals import Figure
 from lesionkit.evaluate.outcome import Outcome, run_method
 from lesionkit.evaluate.predictions import Predictions, read_predictions
 from lesionkit.evaluate.selection import DATA_SET, choose_split, listed_on_cards
+from lesionkit.files.progress import Progress, silent
 from lesionkit.study.folder import is_results_folder
 
 FORMAT = 1
-
-type Progress = Callable[[Iterable[Any], int], Iterable[Any]]
-"""Passes on a stream of items of known length, and shows how far it has come."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +96,7 @@ def evaluate_each(
     by: Sequence[str] = (),
     skip_trained: bool = False,
     hints: Hints = NO_HINTS,
-    progress: Progress = lambda items, _: items,
+    progress: Progress = silent,
 ) -> list[Evaluation]:
     """Score each on the same images, and against the first. `split` may also be "all".
 
@@ -162,10 +160,10 @@ def _entry(source: Analyzer | Predictions, subject: Subject, only: str | None) -
 
 
 def _read(data: Sequence[Data], predictions: list[Path], hints: Hints, notes: list[str]) -> list[Dataset]:
-    datasets, not_truth = [], next(iter(predictions), None)
+    datasets = []
     hints = replace(hints, shared=len(data) > 1)
     for one in data:
-        dataset = one if isinstance(one, Dataset) else read_dataset(one, not_truth=not_truth, hints=hints)
+        dataset = one if isinstance(one, Dataset) else read_dataset(one, not_truth=predictions, hints=hints)
         notes += dataset.notes
         if not isinstance(one, Dataset) and is_results_folder(Path(one)):
             notes.append(
