@@ -68,3 +68,25 @@ def test_masks_are_paired_by_name_and_folder(tmp_path):
     assert pairing.masks == {photo: masks / mask for photo, mask in pairs.items()}
     assert set(pairing.orphans) == {masks / name for name in orphans}
     assert list(pairing.ambiguous) == ["twice.jpg"]
+
+
+def test_the_users_photos_in_a_folder_of_outputs_are_found(tmp_path):
+    claim_outputs(tmp_path, ["exports", "masks"])
+    make(tmp_path, {"exports/May/a.jpg": PHOTO, "exports/b.png": PHOTO, "masks/c_segmentation.png": MASK})
+    assert {path.name: kind for path, kind in walk(tmp_path)} == {
+        "a.jpg": "photo",
+        "b.png": "output folder's PNG file",
+    }
+
+
+def test_dicom_without_a_photo_and_raw_twins_are_counted(tmp_path):
+    classes = {"report.dcm": "5.1.4.1.1.88.22", "SR0001": "5.1.4.1.1.88.11", "seg.dcm": "5.1.4.1.1.66.4"}
+    classes |= {"DICOMDIR": "1.3.10", "photo.dcm": "5.1.4.1.1.77.1.4", "capture.dcm": "5.1.4.1.1.7"}
+    files = {name: dicom(scene((8, 8)), SOPClassUID=f"1.2.840.10008.{own}") for name, own in classes.items()}
+    make(tmp_path, files | {"a.jpg": PHOTO, "a.NEF": b"II*", "alone.dng": b"II*"})
+    assert names(tmp_path) == ["a.jpg", "alone.dng", "capture.dcm", "photo.dcm"]
+    assert Counter(kind for _, kind in walk(tmp_path)) == {
+        "photo": 4,
+        "non-photo DICOM file": 4,
+        "raw twin": 1,
+    }

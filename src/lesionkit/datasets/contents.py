@@ -3,13 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 from lesionkit.datasets.names import Problem, listed
 from lesionkit.datasets.public import ANNOTATION
+from lesionkit.photo.decode import PhotoError
 from lesionkit.photo.find import walk
-from lesionkit.photo.masks import is_own_mask, looks_like_mask
+from lesionkit.photo.masks import is_own_mask, looks_like_mask, read_mask
 from lesionkit.photo.pairing import pair_masks
+
+_INVERTED = "Predicted masks are scored as they are, and the first look black on white"
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def sort_files(root: Path) -> Contents:
 def masks_for(
     photos: dict[str, Path], folder: Path, masks: Iterable[Path] | None = None, *, own: bool = True
 ) -> tuple[dict[str, Path], list[Problem]]:
-    """Each photo's mask under `folder`, and what could not be paired. Without `own`, lesionkit's are left."""
+    """Each photo's mask under `folder`, and what could not be paired. `own` is for predictions."""
     ours = [] if own else [mask for mask in masks or () if is_own_mask(mask)]
     pairing = pair_masks(photos, folder, masks and sorted(set(masks).difference(ours)))
     paired, ambiguous = dict(pairing.masks), []
@@ -63,6 +67,16 @@ def masks_for(
 
     return paired, [
         *listed(names(ours), "Masks that are lesionkit's own, and so are not taken for the truth"),
+        *listed(names(_black_on_white(paired.values()) if own else ()), _INVERTED),
         *listed(names(pairing.orphans), "Masks without a photo of their own"),
         *listed(ambiguous, "Photos with several masks, of which none is used"),
     ]
+
+
+def _black_on_white(masks: Iterable[Path]) -> list[Path]:
+    """The first few, if they all are. One alone may be a model's mistake."""
+    first = list(islice(masks, 5))
+    try:
+        return first if all((read_mask(path) != read_mask(path, as_is=True)).any() for path in first) else []
+    except PhotoError:
+        return []

@@ -56,7 +56,7 @@ class Match:
         said = {name: row.said for name, row in self.rows.items()}
         known = sum(label_of(own) not in (None, Label()) for own in said.values())
         total = len(self.rows) + len(self.unmatched_photos)
-        count = f"Of {total:,} photos, {len(self.rows):,} have a row and {known:,} a diagnosis."
+        count = f"Photos: {total:,}; with a row: {len(self.rows):,}; with a diagnosis: {known:,}."
         return [*self.problems, *label_problems(said)[0], count]
 
 

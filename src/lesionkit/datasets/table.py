@@ -12,7 +12,7 @@ from typing import Any
 from lesionkit.datasets.columns import Columns, find_columns
 from lesionkit.datasets.dates import read_dates
 from lesionkit.datasets.grids import UNCOMPUTED
-from lesionkit.datasets.hints import LABEL_ROLES, NO_HINTS, Hints
+from lesionkit.datasets.hints import LABEL_ROLES, NO_HINTS, ROLES, Hints
 from lesionkit.datasets.labels import statements
 from lesionkit.datasets.match import Match, Photos
 from lesionkit.datasets.names import Problem, listed
@@ -133,7 +133,7 @@ def _check_cells(sheet: Sheet, columns: Columns, problems: list[Problem]) -> Non
 
 
 def _in_words(sheet: Sheet, columns: Columns) -> str:
-    taken = [(role, headers) for role, headers in columns.roles.items()]
+    taken = [(role, columns.roles[role]) for role in ROLES if role in columns.roles]
     taken += [("a column for each diagnosis", columns.classes)] * bool(columns.classes)
     parts = [
         role if list(map(plain, headers)) == [plain(role)] else f"{role} from {_quoted(headers)}"

@@ -84,6 +84,7 @@ _QUALIFIERS = """a; an; and; of; the; with; in; type; subtype; nos; lesion; skin
 # What follows these is where a cancer began, not a second diagnosis.
 _ORIGIN = re.compile(r" (?:arising (?:in|from|within|on)|associated with|ex) ")
 _MEASURE = re.compile(r"\d+([.,]\d+)? ?mm\b|\bp?t(\d[ab]?|is)\b|\d+")
+_CAPITAL = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _LONGEST_TERM = 7
 
 
@@ -117,7 +118,7 @@ def _meanings() -> dict[str, Label | None]:
 @lru_cache(maxsize=4096)
 def label_named(text: str) -> Label | None:
     """What a cell says, or None if a word of it is unknown or its terms contradict each other."""
-    text = _MEASURE.sub(" ", spelling(text))
+    text = _MEASURE.sub(" ", spelling(_CAPITAL.sub(" ", text)))
     if len(parts := _ORIGIN.split(text)) == 2:
         cancer, began = map(label_named, parts)
         return cancer if cancer and cancer.malignant and began else None

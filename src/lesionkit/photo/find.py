@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from lesionkit.errors import InputError
@@ -35,7 +35,7 @@ def find_photos(folder: Path) -> list[Path]:
     return [path for path, kind in walk(folder) if kind == "photo"]
 
 
-def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str]]:
+def walk(folder: Path, exclude: Collection[Path] = ()) -> Iterator[tuple[Path, str]]:
     """Each file with its kind. Links to folders are followed, but no folder is searched twice."""
     seen = {path.resolve() for path in exclude} - {folder.resolve()}
     pending, links = [folder], list[Path]()
@@ -60,6 +60,7 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
         for name, is_folder, is_link in entries:
             path = current / name
             if name in outputs or name == OUTPUT_LIST:
+                yield from _among_outputs(path, exclude) if is_folder and not name.startswith(".") else ()
                 continue
             if name.startswith(".") or name in _SYSTEM_FOLDERS:
                 yield path, "hidden file"
@@ -68,6 +69,14 @@ def walk(folder: Path, exclude: Iterable[Path] = ()) -> Iterator[tuple[Path, str
             else:
                 yield path, _kind(path, stems[path.stem] > 1, among_masks)
         pending += reversed(folders)
+
+
+def _among_outputs(folder: Path, exclude: Collection[Path]) -> Iterator[tuple[Path, str]]:
+    """The user's own photos in a folder such as `exports`. Every picture that lesionkit writes is a PNG."""
+    for parent, _, names in () if folder.resolve() in map(Path.resolve, exclude) else folder.walk():
+        for path in (parent / name for name in sorted(names) if not name.startswith(".")):
+            if path.suffix.lower() in PHOTO_SUFFIXES and _kind(path, False, False) == "photo":
+                yield path, "output folder's PNG file" if path.suffix == ".png" else "photo"
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -42,7 +42,8 @@ def is_flat_and_not_skin(image: Image.Image) -> bool:
     values = np.atleast_3d(values_of(image)).astype(np.float32)
     if values.shape[2] == 3:
         red, green, blue = np.moveaxis(values, 2, 0)
-        if np.mean((red >= green) & (red > blue + 10) & (np.minimum(green, blue) > 0.25 * red)) > 0.25:
+        skin = (red >= green) & (red > blue + 10) & (np.minimum(green, blue) > 0.25 * red) & (blue < 235)
+        if skin.mean() > 0.25:
             return False
     noise = 3 if 3 <= values.max() <= _JPEG_NOISE else values.max() / 100
     even = np.abs(np.diff(values, axis=1)).max(axis=2) <= noise
@@ -121,6 +122,7 @@ def _along_colour_map(values: NDArray, small: NDArray[np.float64], classes: NDAr
 
     ends = lightness(classes[None])[0].astype(float)
     dark, light = classes[ends.argsort()]
-    if lightness(small).max() < ends.max() + 20 and np.ptp(ends) > 40:
+    if lightness(small).max() < ends.max() + 20 and np.ptp(ends) > 30:
         return lightness(values) > ends.mean()
-    return values @ (light - dark).astype(np.float32) > (light + dark) @ (light - dark) / 2
+    hue = (light - dark - np.mean(light - dark)).astype(np.float32)  # blind to a pale middle
+    return values @ hue > (light + dark) @ hue / 2
