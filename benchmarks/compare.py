@@ -19,7 +19,7 @@ from made_visits import another_visit, grown, with_lobe, with_patch, with_rim
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Classifier, Method
 from lesionkit.change.pair import Sighting, measure_step
-from lesionkit.change.timeline import Timeline, Visit, pairs_of
+from lesionkit.change.timeline import Dated, Timeline, pairs_of
 from lesionkit.datasets.read import read_dataset
 from lesionkit.photo.read import read_photo
 
@@ -36,7 +36,7 @@ def sighted(source, analyzer):
 
 
 def timeline(sightings):
-    visits = [Visit(datetime.date(2020 + i, 1, 1), each.result) for i, each in enumerate(sightings)]
+    visits = [Dated(datetime.date(2020 + i, 1, 1), each.result) for i, each in enumerate(sightings)]
     return Timeline(visits, {(i, j): measure_step(sightings[i], sightings[j]) for i, j in pairs_of(visits)})
 
 

@@ -17,15 +17,17 @@ from lesionkit.batch.workers import Pool, Workers
 from lesionkit.datasets.names import listed
 from lesionkit.errors import InputError
 from lesionkit.files.fields import to_json
+from lesionkit.files.outputs import claim_outputs, listed_outputs
 from lesionkit.files.progress import Progress, silent
 from lesionkit.report.exports import check_formats
-from lesionkit.report.views import figure_shows, put_figure, sweep_pictures, write_views
+from lesionkit.report.signed import is_signed
+from lesionkit.report.views import put_figure, sweep_pictures, write_views
 from lesionkit.study.copies import merge_copies, write_copy
 from lesionkit.study.folder import ResultsFolder
 from lesionkit.study.mask_files import UnfitMaskError, keep_edit, may_replace, new_edit, show_mask, shows
 from lesionkit.study.names import output_stems
 from lesionkit.study.records import Stored, figure_path, mask_of
-from lesionkit.study.stale import mark_stale
+from lesionkit.study.stale import LESIONS, RECORDS, mark_stale
 from lesionkit.study.store import DamagedStoreError, StudyStore
 
 _UNAPPLIED = "Decisions kept but not applied, because their photo has changed or is not among the inputs"
@@ -80,6 +82,7 @@ def _write_folder(
 ) -> None:
     summary = plan.summary
     with folder.locked():
+        claim_outputs(folder.path, (LESIONS, RECORDS) * plan.is_study)
         record = {
             **work.record,
             "options": to_json(plan.options),
@@ -104,6 +107,10 @@ def _write_folder(
                     f"Left out of all outputs: {counted(earlier, 'photo')} of earlier runs."
                 )
             summary.closing += listed(store.unapplied(), _UNAPPLIED)
+            if LESIONS in listed_outputs(folder.path):
+                from lesionkit.batch.follow import follow_study
+
+                summary.closing += follow_study(store, pool.map, progress)
         summary.closing += write_views(folder, work.analyzer.diagnosis_card)
         folder.write_record(record | {"finished": _now(), "photos": summary.statuses})
         mark_stale(folder.path, ())
@@ -153,7 +160,7 @@ class _Run:
         if (
             (known.stem, known.decided) == (stem, decision.time)
             and shows(self._folder / mask_of(stem), known.basis if known.mask else None, decision)
-            and figure_shows(figure_path(self._folder, stem), known.basis)
+            and is_signed(figure_path(self._folder, stem), known.basis)
         ):
             return job
         stored = self._store.get(job.image, earlier=True)

@@ -1,6 +1,8 @@
 """The photos of a batch, each with its row of the user's table and its mask."""
 
+import datetime
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,8 +14,10 @@ from lesionkit.batch.work import Job
 from lesionkit.datasets.hints import NO_HINTS
 from lesionkit.datasets.names import listed
 from lesionkit.errors import InputError
+from lesionkit.photo.decode import PhotoError, file_bytes
 from lesionkit.photo.pairing import pair_masks
 from lesionkit.photo.scale import Scale
+from lesionkit.photo.taken import taken_on
 from lesionkit.study.records import Visit
 
 if TYPE_CHECKING:
@@ -31,6 +35,8 @@ class Plan:
         self._headers: tuple[str, ...] = ()
         self._rows: dict[str, tuple[Row, tuple[str, ...]]] = {}
         self._masks: dict[str, tuple[Path, ...]] = {}
+        self._dates: dict[str, tuple[datetime.date, str]] = {}
+        self.is_study = False
         if options.table:
             self._join(Path(options.table))
         if options.masks:
@@ -43,12 +49,15 @@ class Plan:
             yield Job(image, source, self.options.for_photo(scale=scale), self._masks.get(image, ()))
 
     def visit(self, image: str) -> Visit:
-        """Every photo has every column of the table, blank if it has no row."""
-        if image not in self._rows:
-            return Visit(columns=dict.fromkeys(self._headers, ""))
-        row, cells = self._rows[image]
+        """Every photo has every column of the table. In a study, each has a lesion, if only its own."""
+        row, cells = self._rows.get(image, (None, ("",) * len(self._headers)))
         columns = dict(zip(self._headers, cells, strict=True))
-        return Visit(row.patient_id or "", row.lesion_id or "", columns=columns)
+        if not self.is_study:
+            return Visit(columns=columns)
+        date, source = (row.date, "table") if row and row.date else self._dates.get(image, ("", ""))
+        return Visit(
+            (row and row.patient_id) or "", (row and row.lesion_id) or image, str(date), source, columns
+        )
 
     def _join(self, path: Path) -> None:
         from lesionkit.datasets.table import read_table
@@ -61,6 +70,32 @@ class Plan:
             # The cells are kept as a tuple, since 50,000 dictionaries would take far more memory.
             cells = tuple(row.columns.get(header, "") for header in table.columns)
             self._rows[image] = replace(row, place="", image=image, columns=nothing), cells
+        self.is_study = any(row.patient_id or row.lesion_id for row in match.rows.values())
+        if self.is_study:
+            # A cell that cannot be read has its own message, and the file's date might contradict it.
+            dated = {image for image, row in match.rows.items() if row.get(table.roles.get("date", ""))}
+            self._date_from_files([image for image in self.paths if image not in dated])
+            alone = [
+                image for image in self.paths if not (image in match.rows and match.rows[image].lesion_id)
+            ]
+            self.summary.notices += listed(
+                alone, "Photos without a lesion's id, each listed as a lesion of its own"
+            )
+
+    def _date_from_files(self, images: list[str]) -> None:
+        for image in images:
+            with suppress(PhotoError):
+                if taken := taken_on(file_bytes(self.paths[image])):
+                    self._dates[image] = taken
+        for source in ("dicom", "exif"):
+            taken_from = [image for image, (_, its) in self._dates.items() if its == source]
+            self.summary.notices += listed(
+                taken_from, f"Dates taken from {source.upper()}, as the table has none"
+            )
+        undated = [image for image in images if image not in self._dates]
+        self.summary.notices += listed(
+            undated, "Photos without a date in the table or the file, so not compared"
+        )
 
     def _pair(self, folder: Path) -> None:
         pairing = pair_masks({image: Path(path) for image, path in self.paths.items()}, folder.resolve())

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from lesionkit.analysis.analyzer import Analyzer
+from lesionkit.batch.follow import follow_photo, follow_study
 from lesionkit.batch.options import Options
 from lesionkit.batch.work import ABOUT_THE_PHOTO, asks_for, decided
 from lesionkit.errors import InputError
@@ -16,14 +17,15 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.scale import Scale
 from lesionkit.report.figure import figure_svg
+from lesionkit.report.signed import is_signed
 from lesionkit.report.table import update_row, write_table
-from lesionkit.report.views import figure_shows, put_figure, write_views
+from lesionkit.report.views import put_figure, write_views
 from lesionkit.study.copies import merge_copies, write_copy
 from lesionkit.study.decisions import Decision
 from lesionkit.study.folder import ResultsFolder, source_bytes
 from lesionkit.study.mask_files import keep_edit, may_replace, new_edit, show_mask
 from lesionkit.study.records import Stored, mask_of
-from lesionkit.study.stale import PICTURES, TABLE, VIEWS, mark_stale, stale_views
+from lesionkit.study.stale import PICTURES, STUDY, TABLE, VIEWS, mark_stale, stale_views
 
 _QUICKLY_WRITTEN = 1000  # rows of results.csv
 
@@ -136,6 +138,8 @@ class Review:
                 except InputError as error:
                     lines.append(str(error))
                     behind.add(PICTURES)
+            with folder.store() as store:
+                lines += follow_study(store)
             lines += write_views(folder, self.analyzer.diagnosis_card)
             mark_stale(folder.path, behind if folder.record["finished"] else VIEWS)
         return lines
@@ -168,7 +172,7 @@ class Review:
             return self._applied(stored, now)
         if pictures:
             show_mask(stored, now)
-            if stored.figure and not figure_shows(stored.figure, stored.basis):
+            if stored.figure and not is_signed(stored.figure, stored.basis):
                 put_figure(stored, figure_svg(read_photo(source_bytes(stored)), stored.result))
         return stored, now
 
@@ -203,6 +207,9 @@ class Review:
             elif is_small:
                 write_table(folder)
                 stale -= {TABLE} if folder.record["finished"] else set()
+        with suppress(WriteError), folder.store() as store:
+            if follow_photo(store, after) and STUDY not in was_stale:
+                stale.remove(STUDY)
         with suppress(WriteError):
             mark_stale(folder.path, stale)
         return after, decision

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from lesionkit.analysis.result import Result
 from lesionkit.change.border import carry
 from lesionkit.change.laid import Layer, laid
+from lesionkit.change.likeness import pigment_rings
 from lesionkit.change.pigment import darker_patches, part_of_lesion
 from lesionkit.change.registration import Registration, register
 from lesionkit.change.scene import Scene
@@ -46,26 +48,44 @@ class Sighting:
     @cached_property
     def scene(self) -> Scene:
         assert self.result.outline
-        return Scene(self.photo, self.result.outline)
+        return Scene(self.photo, self.result.outline, self.rings)
+
+    @cached_property
+    def rings(self) -> np.ndarray:
+        assert self.result.outline
+        return pigment_rings(self.photo, self.result.outline)
 
     @property
     def cut_off(self) -> bool:
-        return bool(self.result.measurements and self.result.measurements.cut_off)
+        return not reliability(self.result, self.drawn).whole
 
     @property
     def uncertain(self) -> bool:
-        confidence = self.result.outline_confidence
-        return not self.drawn and confidence is not None and confidence < LEAST_CONFIDENCE
+        return not reliability(self.result, self.drawn).sure
+
+
+class Reliability(NamedTuple):
+    """The greater is the better outline."""
+
+    drawn: bool
+    whole: bool
+    sure: bool
+
+
+def reliability(result: Result, drawn: bool) -> Reliability:
+    confidence, measured = result.outline_confidence, result.measurements
+    sure = drawn or confidence is None or confidence >= LEAST_CONFIDENCE
+    return Reliability(drawn, not (measured and measured.cut_off), sure)
 
 
 def measure_step(before: Sighting, after: Sighting) -> Step:
-    """The better outline leads: a person's, else a whole one, else a sure one, else the earlier."""
+    """The more reliable outline leads, and of two equals the earlier."""
     for name, visit in (("earlier", before), ("later", after)):
         if not visit.result.outline:
             doubt = f"Growth cannot be judged: the {name} photo gave no outline. {visit.result.message}"
             return Step(None, doubt.strip())
     visits = before, after
-    lead = max((0, 1), key=lambda i: (visits[i].drawn, not visits[i].cut_off, not visits[i].uncertain))
+    lead = max((0, 1), key=lambda i: reliability(visits[i].result, visits[i].drawn))
     transform, by = _registered(visits, lead)
     if by is None:
         return _unlike(before.scene.outline, after.scene.outline, transform)
@@ -127,7 +147,7 @@ def _registered(visits: tuple[Sighting, Sighting], lead: int) -> Registration:
     outline = Outline(points, led.photo.size)
     if outline.touches(led.photo.field):
         return found
-    scenes[1 - lead] = Scene(led.photo, outline)
+    scenes[1 - lead] = Scene(led.photo, outline, pigment_rings(led.photo, outline))
     return again if (again := register(*scenes)).by == "skin" else found
 
 

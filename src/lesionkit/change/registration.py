@@ -18,6 +18,7 @@ from lesionkit.change.transform import pixel_size, rezoomed, similarity, zoom_of
 # Set on HAM10000's training images, above what photos of different lesions reach.
 LEAST_KEYPOINTS, SURE_KEYPOINTS = 6, 12
 LEAST_TILES, LEAST_TILE_SHARE = 10, 0.25
+TWIN_TILE_SHARE = 0.35  # more is asked against the word of the ids
 SAME_LIKENESS = 0.96  # where nothing else matches, lesions this alike are still taken for one
 GROWTHS = (1.1, 1.21, 1.35, 0.9)  # where a lesion fits and its skin does not, it may have grown so much
 
@@ -51,12 +52,23 @@ def register(before: Scene, after: Scene) -> Registration:
     )
 
 
-def _guesses(before: Scene, after: Scene) -> Iterator[tuple[np.ndarray, int, bool]]:
+def is_same_lesion(first: Scene, second: Scene) -> bool:
+    """Whether the fine structure of one lesion is found in the other, by the quick ways alone."""
+    return any(
+        (fit := fit_tiles(first, second, guess, on_skin=False))
+        and _is_sure(fit)
+        and len(fit.points) >= TWIN_TILE_SHARE * fit.tried
+        for guess, _, _ in _guesses(first, second, thorough=False)
+    )
+
+
+def _guesses(before: Scene, after: Scene, *, thorough: bool = True) -> Iterator[tuple[np.ndarray, int, bool]]:
     """Transforms, each with the keypoints that agree on it and whether it follows the lesion."""
     tolerance_px = 3 * pixel_size(after.view)
     yield similarity(before.outline, after.outline, likeness(before.rings, after.rings)[1]), 0, True
     yield from _by_keypoints(before.corners, after.corners, tolerance_px)
-    yield from _by_keypoints(before.blobs, after.blobs, tolerance_px)
+    if thorough:
+        yield from _by_keypoints(before.blobs, after.blobs, tolerance_px)
 
 
 def _by_keypoints(

@@ -6,10 +6,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lesionkit.change.likeness import pigment_rings
 from lesionkit.change.transform import distance_to
 from lesionkit.measure.crop import balanced_crop
-from lesionkit.measure.measurements import working_view
 from lesionkit.measure.size import centroid
 from lesionkit.photo.geometry import Points
 from lesionkit.photo.outline import Outline
@@ -33,11 +31,11 @@ class Keypoints(NamedTuple):
 
 
 class Scene:
-    """It holds nothing of the photo but views of fixed size, and works out each thing when first asked."""
+    """It holds nothing of the photo but views of fixed size, and finds its keypoints only if asked."""
 
-    def __init__(self, photo: Photo, outline: Outline) -> None:
+    def __init__(self, photo: Photo, outline: Outline, rings: np.ndarray) -> None:
         self.outline, self.field, self.centre = outline, photo.field, centroid(outline.points)
-        self._close_view = working_view(photo, outline)
+        self.rings = rings
         self.glance = photo.view(GLANCE_SIZE).pixels
         self.view = photo.view(SIDE_PX, outline.box.grown(SURROUNDINGS))
         self.lesion = outline.mask_in(self.view)
@@ -45,10 +43,6 @@ class Scene:
         self.skin = distance_to(self.lesion) > 4 + HALO * np.sqrt(np.count_nonzero(self.lesion))
         self.skin &= self.visible
         self.log_grey = cv2.LUT(cv2.cvtColor(self.view.pixels, cv2.COLOR_RGB2GRAY), LOG_LIGHT)
-
-    @cached_property
-    def rings(self) -> np.ndarray:
-        return pigment_rings(self._close_view, self.outline)
 
     @cached_property
     def detail(self) -> np.ndarray:

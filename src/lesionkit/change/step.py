@@ -85,7 +85,7 @@ class Step:
             | {
                 "patches": [asdict(patch) for patch in self.patches],
                 "transform": None if self.transform is None else self.transform.tolist(),
-                "outlines": self.outlines and [(_thinned(each), each.size) for each in self.outlines],
+                "outlines": self.outlines and [(thinned(each), each.size) for each in self.outlines],
             }
         )
 
@@ -99,7 +99,7 @@ class Step:
         return Step(**values)
 
 
-def _thinned(outline: Outline) -> list[list[float]]:
+def thinned(outline: Outline) -> list[list[float]]:
     kept = cv2.approxPolyDP(outline.points.astype(np.float32), 0.004 * outline.area_px**0.5, True)
     return (kept.reshape(-1, 2).astype(float) if len(kept) >= 3 else outline.points).round(1).tolist()
 

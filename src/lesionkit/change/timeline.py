@@ -11,7 +11,7 @@ import numpy as np
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.result import Result
-from lesionkit.change.pair import Sighting, measure_step
+from lesionkit.change.pair import Sighting, measure_step, reliability
 from lesionkit.change.step import MARGIN, Step, widening
 from lesionkit.change.transform import IDENTITY, chained
 from lesionkit.photo.read import PhotoSource, read_photo
@@ -19,7 +19,7 @@ from lesionkit.photo.read import PhotoSource, read_photo
 LEAST_DAYS = 28  # over fewer, an error of 1% in size is a rate of 13% a year and more
 
 
-class Visit(NamedTuple):
+class Dated(NamedTuple):
     """`drawn` says that the outline is a person's. Photos with one `digest` are one file."""
 
     date: datetime.date
@@ -28,7 +28,7 @@ class Visit(NamedTuple):
     digest: str = ""
 
 
-class Size(NamedTuple):
+class Relative(NamedTuple):
     """A visit's area, diameter and magnification over those of the visit `since`."""
 
     since: int
@@ -41,7 +41,7 @@ class Size(NamedTuple):
         return widening(self.area - 1, self.diameter - 1)
 
 
-def pairs_of(visits: Sequence[Visit]) -> list[tuple[int, int]]:
+def pairs_of(visits: Sequence[Dated]) -> list[tuple[int, int]]:
     """The steps that a timeline needs. The baseline is the first visit with an outline."""
     outlined = [index for index, visit in enumerate(visits) if visit.result.outline]
     later = pairwise(outlined)
@@ -52,7 +52,7 @@ def pairs_of(visits: Sequence[Visit]) -> list[tuple[int, int]]:
 class Timeline:
     """`visits` are in order of date, and `steps` are by the indices that `pairs_of` gives."""
 
-    visits: Sequence[Visit]
+    visits: Sequence[Dated]
     steps: Mapping[tuple[int, int], Step]
 
     @cached_property
@@ -81,12 +81,12 @@ class Timeline:
         return sorted(compared - (matched or {self.baseline}))
 
     @cached_property
-    def sizes(self) -> list[Size]:
+    def sizes(self) -> list[Relative]:
         """Since the baseline where that can be measured, directly or through the visit before."""
-        sizes: list[Size] = []
+        sizes: list[Relative] = []
         for index in range(len(self.visits)):
             ways = [
-                Size(
+                Relative(
                     start.since,
                     start.area * (1 + step.area),
                     start.diameter * (1 + step.diameter),
@@ -96,7 +96,7 @@ class Timeline:
                 if step.grew is not None and index not in self.copies and (start := sizes[earlier])
                 if step.area is not None and step.diameter is not None and step.relative_scale
             ]
-            sizes.append(min(ways, key=lambda size: size.since, default=Size(index)))
+            sizes.append(min(ways, key=lambda size: size.since, default=Relative(index)))
         return sizes
 
     @cached_property
@@ -173,23 +173,28 @@ class Timeline:
         return steps[0][1].doubt
 
     @cached_property
-    def diameters_mm(self) -> list[float | None]:
-        """Of the visits measured against the baseline. One scale among them serves all.
-
-        They rest on one outline, a person's if there is one, so that they differ only as the lesion did.
-        """
-        linked = [
-            (visit, size, visit.result.measurements)
-            for visit, size in zip(self.visits, self.sizes, strict=True)
-            if size.since == self.baseline and visit.result.measurements
-        ]
+    def mm_per_pixel(self) -> float | None:
+        """Of the baseline's photo. The scale of any visit that was measured against it serves."""
         scales = [
-            visit.result.scale.mm_per_pixel * size.zoom for visit, size, _ in linked if visit.result.scale
+            visit.result.scale.mm_per_pixel * size.zoom
+            for visit, size in zip(self.visits, self.sizes, strict=True)
+            if size.since == self.baseline and visit.result.scale
         ]
-        if not scales:
+        return float(np.median(scales)) if scales else None
+
+    @cached_property
+    def diameters_mm(self) -> list[float | None]:
+        """Of the visits that were measured against the baseline.
+
+        They rest on the most reliable outline among them, so that they differ only as the lesion did.
+        """
+        if self.mm_per_pixel is None:
             return [None] * len(self.visits)
-        _, size, measured = max(linked, key=lambda each: (each[0].drawn, not each[2].cut_off))
-        start = measured.diameter_px / size.zoom / size.diameter * float(np.median(scales))
+        linked = [index for index, size in enumerate(self.sizes) if size.since == self.baseline]
+        best = max(linked, key=lambda index: reliability(self.visits[index].result, self.visits[index].drawn))
+        measured, size = self.visits[best].result.measurements, self.sizes[best]
+        assert measured
+        start = measured.diameter_px / size.zoom / size.diameter * self.mm_per_pixel
         return [
             round(start * size.diameter, 3) if size.since == self.baseline else None for size in self.sizes
         ]
@@ -214,6 +219,6 @@ def follow(
     analyzer, visits, sightings = analyzer or Analyzer(), [], []
     for date, source in sorted(photos, key=lambda dated: dated[0]):
         photo = read_photo(source)
-        visits.append(Visit(date, analyzer.analyze(photo, mm_per_pixel=mm_per_pixel)))
+        visits.append(Dated(date, analyzer.analyze(photo, mm_per_pixel=mm_per_pixel)))
         sightings.append(Sighting(photo, visits[-1].result))
     return Timeline(visits, {(i, j): measure_step(sightings[i], sightings[j]) for i, j in pairs_of(visits)})

@@ -64,12 +64,15 @@ def warped_mask(mask: Mask, source: View, target: View, target_to_source: np.nda
     return warped(mask.view(np.uint8) * np.uint8(255), source, target, target_to_source) > 250
 
 
+def square_round(points: Points) -> Box:
+    """The least square that holds them."""
+    centre, half = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0).max() / 2
+    return Box(*(centre - half).tolist(), *(centre + half).tolist())
+
+
 def canvas_round(points: Points, margin: float, side_px: int) -> View:
     """An empty square view that holds the points, with that share of their width to spare on each side."""
-    centre, half = (points.min(0) + points.max(0)) / 2, np.ptp(points, axis=0).max() / 2
-    return View(
-        np.empty((side_px, side_px, 3), np.uint8), Box(*(centre - half), *(centre + half)).grown(margin)
-    )
+    return View(np.empty((side_px, side_px, 3), np.uint8), square_round(points).grown(margin))
 
 
 def overlap(before: Outline, after: Outline, transform: np.ndarray) -> float:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from lesionkit import __version__
 from lesionkit.analysis.result import WARNINGS
 from lesionkit.diagnose.diagnosis import MALIGNANT, NAMES
+from lesionkit.diagnose.shares import percent
 from lesionkit.measure.colour import SWATCHES
 from lesionkit.report.figure import PANEL
 from lesionkit.report.overlay import LAYERS, stroke
@@ -48,11 +49,6 @@ def templates() -> Environment:
         "stroke": stroke,
     }
     return environment
-
-
-def percent(share: float) -> str:
-    """Never 0% or 100%, which would claim a certainty that no model has."""
-    return "<1%" if share < 0.01 else ">99%" if share > 0.99 else f"{share:.0%}"
 
 
 def quantity(value: float) -> str:

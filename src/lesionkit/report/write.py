@@ -2,20 +2,24 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import batched, chain, count, islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
 from lesionkit.analysis.result import Result
 from lesionkit.diagnose.diagnosis import NAMES, Diagnosis
+from lesionkit.diagnose.shares import malignant_probability
 from lesionkit.files.atomic import atomic_file
 from lesionkit.models.card import Card
 from lesionkit.photo.photo import Photo
 from lesionkit.report.figure import figure_svg
 from lesionkit.report.render import STATUSES, percent, templates
+
+if TYPE_CHECKING:
+    from lesionkit.study.worklist import Listed
 
 PHOTOS_A_SHEET = 50
 _SHEETS = "report"
@@ -32,12 +36,16 @@ _GROUPS = {
 
 @dataclass(frozen=True)
 class Entry:
-    """`figure` holds the photo's `figure_svg`, under the report's folder; `review` is a person's decision."""
+    """`figure` holds the photo's `figure_svg`, under the report's folder; `review` is a person's decision.
+
+    `columns` are its row of the user's table.
+    """
 
     name: str
     result: Result
     figure: Path | None
     review: str = ""
+    columns: Mapping[str, str] = field(default_factory=dict)
 
 
 class _Shown(NamedTuple):
@@ -47,6 +55,7 @@ class _Shown(NamedTuple):
     name: str
     result: Result
     review: str = ""
+    columns: Mapping[str, str] = {}
     svg: str = ""
     link: str = ""
 
@@ -62,14 +71,21 @@ class _Row(NamedTuple):
     confidence: float | None
     probability: float | None
     percent: str | None
+    malignant: float | None
+    malignant_percent: str | None
     other_cancer: str | None
     diameter_mm: float | None
     cut_off: bool
     warnings: int
+    cells: list[str]
 
 
 def write_report(
-    folder: Path, entries: Iterable[Entry], card: Card | None, record: Mapping[str, Any]
+    folder: Path,
+    entries: Iterable[Entry],
+    card: Card | None,
+    record: Mapping[str, Any],
+    worklist: Sequence[Listed] = (),
 ) -> Path:
     """Reads `entries` once, and holds no more than a sheet of them."""
     context = {"card": card, "record": record}
@@ -84,7 +100,7 @@ def write_report(
             key=lambda entry: (entry.result.outline_confidence is None, entry.result.outline_confidence)
         )
         inline = [
-            _Shown(number, entry.name, entry.result, entry.review, svg=_figure_text(entry))
+            _Shown(number, entry.name, entry.result, entry.review, entry.columns, svg=_figure_text(entry))
             for number, entry in enumerate(first)
         ]
         rows = _counted((_row(photo, "") for photo in inline), counts)
@@ -92,7 +108,9 @@ def write_report(
     gallery = {"rows": None if len(inline) == 1 else rows, "ROW_FIELDS": _Row._fields, "GROUPS": _GROUPS}
     with atomic_file(path) as file:
         template = templates().get_template("report.html")
-        file.writelines(template.generate(context, photos=inline, counts=counts, **gallery))
+        file.writelines(
+            template.generate(context, photos=inline, counts=counts, worklist=worklist, **gallery)
+        )
     _remove_sheets(folder, start=0 if inline else -(-counts["photos"] // PHOTOS_A_SHEET))
     return path
 
@@ -102,12 +120,18 @@ def photo_report(
 ) -> str:
     """The report of one photo, as one HTML text that needs no other file."""
     shown = _Shown(0, name, result, svg=figure_svg(photo, result, sharp=True).decode())
-    return templates().get_template("report.html").render(photos=[shown], rows=None, card=card, record=record)
+    return (
+        templates()
+        .get_template("report.html")
+        .render(photos=[shown], rows=None, worklist=(), card=card, record=record)
+    )
 
 
 def _write_sheets(folder: Path, entries: Iterator[Entry], context: Mapping[str, Any]) -> Iterator[_Row]:
     photos = (
-        _Shown(number, entry.name, entry.result, entry.review, link=_figure_link(folder, entry))
+        _Shown(
+            number, entry.name, entry.result, entry.review, entry.columns, link=_figure_link(folder, entry)
+        )
         for number, entry in enumerate(entries)
     )
     for index, sheet in enumerate(batched(photos, PHOTOS_A_SHEET, strict=False)):
@@ -152,6 +176,8 @@ def _row(photo: _Shown, page: str) -> _Row:
         "withheld": result.status == "ok" and not result.diagnosis and not excluded,
         photo.review: photo.review,
     }
+    malignant = malignant_probability(diagnosis) if diagnosis else None
+    names = photo.name, PurePosixPath(photo.name).name, PurePosixPath(photo.name).stem
     return _Row(
         number=photo.number,
         name=photo.name,
@@ -161,10 +187,13 @@ def _row(photo: _Shown, page: str) -> _Row:
         confidence=None if result.outline_confidence is None else round(result.outline_confidence, 4),
         probability=round(diagnosis.melanoma_probability, 4) if diagnosis else None,
         percent=percent(diagnosis.melanoma_probability) if diagnosis else None,
+        malignant=malignant,
+        malignant_percent=None if malignant is None else percent(malignant),
         other_cancer=_other_cancer(diagnosis),
         diameter_mm=measurements.diameter_mm if measurements else None,
         cut_off=bool(measurements and measurements.cut_off),
         warnings=len(result.warnings),
+        cells=[f"{header}: {cell}" for header, cell in photo.columns.items() if cell and cell not in names],
     )
 
 

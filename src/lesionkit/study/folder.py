@@ -12,14 +12,14 @@ from typing import Any
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import WriteError, remove, write_atomically
 from lesionkit.files.hashes import digest
-from lesionkit.files.outputs import claim_outputs
+from lesionkit.files.outputs import claim_outputs, listed_outputs
 from lesionkit.photo.decode import PhotoError, file_bytes
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import read_photo
 from lesionkit.study import decisions, format_1
 from lesionkit.study.mask_files import show_mask
 from lesionkit.study.records import Queued, Stored
-from lesionkit.study.stale import MARK, TABLE, VIEWS, mark_stale
+from lesionkit.study.stale import LESIONS, MARK, TABLE, VIEWS, mark_stale
 from lesionkit.study.store import FORMAT, SCHEMA, DamagedStoreError, StudyStore, open_store, store_path
 
 _RECORD, _STATE = "run.json", ".lesionkit"
@@ -143,7 +143,8 @@ class ResultsFolder:
 
     def withdraw_overviews(self) -> None:
         """While a run replaces the masks, no table or report may describe the old ones."""
-        remove(self.path / TABLE)
+        for table in listed_outputs(self.path) & {TABLE, LESIONS}:
+            remove(self.path / table)
         mark_stale(self.path, VIEWS)
         remove(self.path / "report.html")
 

@@ -6,12 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from lesionkit.files.atomic import remove, write_atomically
+from lesionkit.files.outputs import listed_outputs
 
 MARK = "OUT-OF-DATE.txt"
 TABLE, PICTURES = "results.csv", "masks/ and figures/"
 OVERVIEWS = ("report.html", "exports/")
 """The views that a decision leaves behind, because writing them takes a pass over all photos."""
-VIEWS = (TABLE, PICTURES, *OVERVIEWS)
+LESIONS, RECORDS = "lesions.csv", "patients"
+STUDY = f"{LESIONS} and {RECORDS}/"
+VIEWS = (TABLE, PICTURES, STUDY, *OVERVIEWS)
 
 _ADVICE = 'Run `lesionkit analyze` again, or press "Update the report" in `lesionkit serve`.'
 _BANNER = (
@@ -30,6 +33,7 @@ def stale_views(folder: Path) -> set[str]:
 
 def mark_stale(folder: Path, views: Collection[str]) -> None:
     """These views are stale, and no others."""
+    views = [view for view in views if view != STUDY or LESIONS in listed_outputs(folder)]
     listed = "".join(f"{view}\n" for view in VIEWS if view in views)
     text = f"These lack the latest results or decisions:\n\n{listed}\n{_ADVICE}\n"
     exports = folder / "exports"

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -214,6 +214,14 @@ class StudyStore:
     def put_note(self, topic: str, value: Any, name: str = "", basis: str = "") -> None:
         """Keep anything that JSON can hold and that a run can make again."""
         self._put("notes", topic, name, basis, _packed(value))
+
+    def drop_notes(self, topics: Iterable[str], keep: Container[str] | None = None) -> None:
+        """But for the names in `keep`, or else for those that are names of present photos, one a line."""
+        present = {image for (image,) in self.db.execute("SELECT image FROM visits WHERE position NOT NULL")}
+        for topic in topics:
+            for (name,) in self.db.execute("SELECT name FROM notes WHERE topic = ?", [topic]).fetchall():
+                if not (present.issuperset(name.split("\n")) if keep is None else name in keep):
+                    self.db.execute("DELETE FROM notes WHERE topic = ? AND name = ?", [topic, name])
 
     def _put(self, table: str, *values: Any) -> None:
         self.db.execute(f"INSERT OR REPLACE INTO {table} VALUES ({', '.join('?' * len(values))})", values)

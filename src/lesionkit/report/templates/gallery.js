@@ -1,13 +1,12 @@
 // Sorts, filters and pages the gallery. Only one page of tiles exists at a time, however many photos there are.
 
 const TILES_A_PAGE = 60;
-const byId = (id) => document.getElementById(id);
+const CELLS_A_TILE = 6;
 const [fields, ...values] = JSON.parse(byId("rows").textContent);
 const at = Object.fromEntries(fields.map((field, i) => [field, i]));
 const labels = Object.fromEntries([...byId("group").options].map(({ value, text }) => [value, text]));
 const collator = new Intl.Collator(undefined, { numeric: true });
 let listed = [];
-let start = 0;
 
 function tile(row) {
   const photo = Object.fromEntries(fields.map((field, i) => [field, row[i]]));
@@ -19,9 +18,11 @@ function tile(row) {
   link.querySelector(".small").textContent = [
     photo.confidence !== null && `Outline confidence ${photo.confidence.toFixed(2)}`,
     photo.percent && `Melanoma ${photo.percent}`,
+    photo.malignant_percent && `Malignant ${photo.malignant_percent}`,
     photo.other_cancer,
     photo.diameter_mm && `Diameter ${photo.cut_off ? "≥ " : ""}${photo.diameter_mm.toFixed(1)} mm`,
     photo.warnings && `${photo.warnings} warning${photo.warnings > 1 ? "s" : ""}`,
+    ...photo.cells.slice(0, CELLS_A_TILE),
   ].filter(Boolean).join("\n");
   for (const group of photo.groups.filter((name) => name !== "ok")) {
     link.append(Object.assign(document.createElement("span"), { className: `chip ${group}`, textContent: labels[group] }));
@@ -29,34 +30,50 @@ function tile(row) {
   return link;
 }
 
-function show(first) {
-  start = first;
-  const rows = listed.slice(start, start + TILES_A_PAGE);
-  byId("tiles").replaceChildren(...rows.map(tile));
-  const [from, to, all] = [start + 1, start + rows.length, listed.length].map((n) => n.toLocaleString("en"));
+function show(first, count = TILES_A_PAGE) {
+  const rows = listed.slice(first, first + count);
+  byId("tiles").replaceChildren(rows.reduce((all, row) => (all.append(tile(row)), all), new DocumentFragment()));
+  const [from, to, all] = [first + 1, first + rows.length, listed.length].map((n) => n.toLocaleString("en"));
   byId("shown").textContent = rows.length ? `${from} to ${to} of ${all}` : "No photo matches.";
-  byId("earlier").disabled = start === 0;
-  byId("later").disabled = start + rows.length === listed.length;
-  byId("earlier").hidden = byId("later").hidden = listed.length <= TILES_A_PAGE;
+  byId("earlier").disabled = first === 0;
+  byId("later").disabled = first + rows.length === listed.length;
+  byId("earlier").hidden = byId("later").hidden = byId("print").hidden = listed.length <= TILES_A_PAGE;
 }
 
 function list() {
-  const [order, group, search] = ["order", "group", "search"].map((id) => byId(id).value.toLowerCase());
+  const [order, group, matches] = [byId("order").value, byId("group").value, matcher("search")];
   const [sign, column] = order.startsWith("-") ? [-1, at[order.slice(1)]] : [1, at[order]];
   // An unknown value goes last, whichever way the rest runs.
   const rank = (row) => (row[column] === null ? Number.MAX_VALUE : sign * row[column]);
   listed = values
-    .filter((row) => (!group || row[at.groups].includes(group)) && row[at.name].toLowerCase().includes(search))
+    .filter((row) => (!group || row[at.groups].includes(group)) && matches([row[at.name], ...row[at.cells]].join().toLowerCase()))
     .sort(order === "name" ? (a, b) => collator.compare(a[column], b[column]) : (a, b) => rank(a) - rank(b));
-  show(0);
+  if (place.start >= listed.length) place.start = 0;
+  show(place.start);
 }
 
-for (const id of ["order", "group", "search"]) byId(id).addEventListener("input", list);
+function showAll() {
+  if (byId("tiles").childElementCount < listed.length) show(0, Infinity);
+}
+
+for (const id of ["order", "group", "search"]) {
+  byId(id).addEventListener("input", () => {
+    place.start = 0;
+    list();
+  });
+}
 for (const [id, step] of Object.entries({ earlier: -TILES_A_PAGE, later: TILES_A_PAGE })) {
   byId(id).addEventListener("click", () => {
-    show(start + step);
+    show((place.start += step));
     byId("gallery").scrollIntoView();
   });
 }
-// After the browser has put back the controls' values, so that going back finds the same order.
-addEventListener("pageshow", (event) => event.persisted || setTimeout(list));
+// The browser's own command may print before the pictures have loaded. The button waits for them.
+byId("print").addEventListener("click", async () => {
+  showAll();
+  await Promise.allSettled(listed.map((row) => Object.assign(new Image(), { src: row[at.figure] }).decode()));
+  print();
+});
+addEventListener("beforeprint", showAll);
+addEventListener("afterprint", () => show(place.start));
+painters.push(list);

@@ -1,0 +1,123 @@
+"""A patient's lesions as the store has them, with what was measured between their visits."""
+
+import datetime
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from lesionkit.change.pair import reliability
+from lesionkit.change.step import Step
+from lesionkit.change.timeline import Dated, Timeline, pairs_of
+from lesionkit.files.hashes import key_of
+from lesionkit.study.records import Stored
+from lesionkit.study.store import StudyStore
+
+CLOSE_UP, STEP, TWINS, WORKLIST = TOPICS = "close-up", "step", "twins", "worklist"
+"""The store's notes. Each is under the names of its photos, or for the last the name of its patient."""
+_NOT_COMPARED = Step(
+    None, "Change cannot be judged: the photos could not be compared. Run the analysis again."
+)
+
+
+class Patient(NamedTuple):
+    """A lesion without a patient stands alone, since it may be anyone's."""
+
+    patient_id: str
+    lesion_ids: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        return self.patient_id or f"Lesion {self.lesion_ids[0]}"
+
+    @property
+    def key(self) -> str:
+        return self.patient_id or f"\n{self.lesion_ids[0]}"
+
+
+def patients_of(store: StudyStore, patient_id: str | None = None) -> Iterator[Patient]:
+    for name, lesions in groupby(store.lesions(patient_id), lambda lesion: lesion.patient_id):
+        ids = tuple(lesion.lesion_id for lesion in lesions)
+        yield from [Patient(name, ids)] if name else (Patient("", (one,)) for one in ids)
+
+
+def is_drawn(photo: Stored) -> bool:
+    return photo.result.outline != photo.original.outline or bool(photo.given_mask)
+
+
+def note_key(*photos: Stored) -> tuple[str, str]:
+    """The name and the basis of a note on these photos."""
+    return "\n".join(photo.image for photo in photos), key_of([photo.basis for photo in photos])
+
+
+@dataclass(frozen=True)
+class Followed:
+    """One lesion. `photos` are by date, the undated first, and without those that a person excluded."""
+
+    store: StudyStore
+    patient_id: str
+    lesion_id: str
+    photos: list[Stored]
+    excluded: int
+
+    @classmethod
+    def load(cls, store: StudyStore, patient_id: str, lesion_id: str) -> Followed:
+        every = store.visits(patient_id, lesion_id)
+        kept = [photo for photo in every if photo.review != "excluded"]
+        return cls(store, patient_id, lesion_id, kept, len(every) - len(kept))
+
+    @cached_property
+    def undated(self) -> list[Stored]:
+        return [photo for photo in self.photos if not photo.visit.date]
+
+    @cached_property
+    def days(self) -> list[list[Stored]]:
+        """The photos of each visit."""
+        dated = (photo for photo in self.photos if photo.visit.date)
+        return [list(photos) for _, photos in groupby(dated, lambda photo: photo.visit.date)]
+
+    @cached_property
+    def chosen(self) -> list[Stored]:
+        """The photo that stands for each visit."""
+
+        def worth(photo: Stored) -> tuple[bool, ...]:
+            result = photo.result
+            return (
+                bool(result.outline),
+                "not_dermoscopic" not in result.warnings,
+                *reliability(result, is_drawn(photo)),
+            )
+
+        return [max(photos, key=worth) for photos in self.days]
+
+    @property
+    def latest(self) -> list[Stored]:
+        """The photos that may show the lesion as it is now."""
+        return (self.days[-1] if self.days else []) + self.undated
+
+    @cached_property
+    def visits(self) -> list[Dated]:
+        return [
+            Dated(datetime.date.fromisoformat(photo.visit.date), photo.result, is_drawn(photo), photo.digest)
+            for photo in self.chosen
+        ]
+
+    @property
+    def pairs(self) -> dict[tuple[int, int], tuple[Stored, Stored]]:
+        return {(i, j): (self.chosen[i], self.chosen[j]) for i, j in pairs_of(self.visits)}
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        notes = {pair: self.store.note(STEP, *note_key(*photos)) for pair, photos in self.pairs.items()}
+        return Timeline(
+            self.visits, {at: Step.from_json(note) if note else _NOT_COMPARED for at, note in notes.items()}
+        )
+
+    def close_up(self, photo: Stored) -> dict[str, Any] | None:
+        """A JPEG's data `url`, the `box` of the photo that it shows, and the lesion's `signature` if any."""
+        return self.store.note(CLOSE_UP, *note_key(photo))
+
+
+def lesions_of(store: StudyStore, patient: Patient) -> list[Followed]:
+    return [Followed.load(store, patient.patient_id, lesion_id) for lesion_id in patient.lesion_ids]

@@ -1,0 +1,145 @@
+"""Which lesions to look at first, and why."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal, get_args
+
+import numpy as np
+
+from lesionkit.analysis.result import WARNINGS, WITHHOLDING
+from lesionkit.change.kin import odd_one_out
+from lesionkit.diagnose.shares import malignant_probability, percent
+from lesionkit.files.fields import About, from_json
+from lesionkit.study.followed import WORKLIST, Followed, patients_of
+from lesionkit.study.records import Stored
+from lesionkit.study.store import StudyStore
+
+Standing = Literal["changed", "suspicious", "unassessed", "watch", "not_flagged"]
+STANDINGS: tuple[Standing, ...] = get_args(Standing)
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A row of lesions.csv."""
+
+    patient_id: Annotated[str, About("")]
+    lesion_id: Annotated[str, About("The photo's name where the table gives none.")]
+    visits: Annotated[int, About("Days with a photo, and photos without a date.")]
+    first_date: Annotated[str | None, About("")]
+    last_date: Annotated[str | None, About("")]
+    grew: Annotated[bool | None, About("False only if the last visit was measured against the first.")]
+    changed: Annotated[bool | None, About("It grew or shrank, or its shape or pigment changed.")]
+    diameter_change: Annotated[float | None, About("From the first visit to the last, as a share.")]
+    malignant_probability: Annotated[float | None, About("The highest at the last visit.", "", 0, 1)]
+    reason: Annotated[str, About("Why it stands here, in words.")]
+    standing: Annotated[Standing, About("Its group in the worklist.")]
+    suspicious: Annotated[bool | None, About("At the last visit.")]
+    unlike_others: Annotated[bool | None, About("It is the odd one among its patient's lesions.")]
+    diameter_mm: Annotated[float | None, About("At the last visit.", "mm")]
+    growth_mm_per_year: Annotated[float | None, About("The slope of the diameter.", "mm a year")]
+    date_source: Annotated[tuple[str, ...], About("", choices=("table", "dicom", "exif"))]
+    record: Annotated[str, About("The patient's record, relative to the results folder.")]
+
+    @property
+    def urgency(self) -> tuple[object, ...]:
+        """The least is the most urgent."""
+        figures = not self.suspicious, -(self.malignant_probability or 0), -(self.diameter_change or 0)
+        return STANDINGS.index(self.standing), *figures, self.patient_id, self.lesion_id
+
+
+def worklist(store: StudyStore) -> list[Listed]:
+    """Every lesion, as it was last listed, most urgent first."""
+    notes = (store.note(WORKLIST, patient.key) for patient in patients_of(store))
+    rows = (from_json(Listed, row) for note in notes if note for row in note["rows"])
+    return sorted(rows, key=lambda row: row.urgency)
+
+
+def unlike_others(lesions: Sequence[Followed]) -> dict[str, bool]:
+    """For the lesions that could be held against enough others. Each counts by its latest outlined photo."""
+    looks = {}
+    for lesion in lesions:
+        for photo in (*lesion.undated, *lesion.chosen):
+            measured = photo.result.measurements
+            if measured and measured.colors is not None and (close_up := lesion.close_up(photo)):
+                looks[lesion.lesion_id] = np.array(close_up["signature"]), measured
+    return dict(zip(looks, odd_one_out(list(looks.values())), strict=False))
+
+
+def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], record: str) -> Listed:
+    """`mix_ups` are sentences on photos that may be filed wrongly."""
+    timeline, days = lesion.timeline, lesion.days
+    diagnoses = [photo.result.diagnosis for photo in lesion.latest if photo.result.diagnosis]
+    if len(days) - 1 in timeline.strangers:  # another lesion's photo cannot clear this one
+        diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.suspicious]
+    probability = max(map(malignant_probability, diagnoses), default=0.0)
+    verdicts = {diagnosis.suspicious for diagnosis in diagnoses}
+    suspicious = True if True in verdicts else False if False in verdicts else None
+    once = [p.visit.date for p in lesion.photos if p.result.diagnosis and p.result.diagnosis.suspicious]
+    doubts = list(_doubts(lesion, suspicious))
+    applies = {
+        "changed": timeline.changed,
+        "suspicious": suspicious or (suspicious is None and once),
+        "unassessed": doubts,
+        "watch": unlike or once or mix_ups,
+    }
+    standing = next((name for name in STANDINGS if applies.get(name)), "not_flagged")
+    reason = list(timeline.changes.values())
+    if suspicious:
+        reason.append(f"Suspicious: the probability of a malignancy is {percent(probability)}.")
+    elif once:
+        reason.append(f"It was suspicious on {once[-1]}.")
+    reason += doubts + ["It is unlike this patient's other lesions."] * bool(unlike) + mix_ups
+    if not (timeline.changed or suspicious or doubts):
+        change = (
+            f"no change measured since {lesion.visits[timeline.baseline or 0].date}"
+            if len(days) > 1
+            else "one visit"
+        )
+        reason.append(f"Below the threshold at {percent(probability)}; {change}.")
+    reason += [f"Photos that a person excluded: {lesion.excluded}."] * bool(lesion.excluded)
+    last = next((photo.result.measurements for photo in (*lesion.chosen[-1:], *lesion.undated)), None)
+    followed_mm = timeline.diameters_mm[-1] if days else None
+    return Listed(
+        patient_id=lesion.patient_id,
+        lesion_id=lesion.lesion_id,
+        visits=len(days) + len(lesion.undated),
+        first_date=days[0][0].visit.date if days else None,
+        last_date=days[-1][0].visit.date if days else None,
+        grew=timeline.grew or (None if lesion.undated else timeline.grew),
+        changed=timeline.changed or (None if lesion.undated else timeline.changed),
+        diameter_change=timeline.diameter_change,
+        malignant_probability=probability if diagnoses else None,
+        reason=" ".join(reason),
+        standing=standing,
+        suspicious=suspicious,
+        unlike_others=unlike,
+        diameter_mm=followed_mm or (last.diameter_mm if last else None),
+        growth_mm_per_year=timeline.growth_mm_per_year,
+        date_source=tuple(sorted({photo.visit.date_source for photo in lesion.photos} - {""})),
+        record=record,
+    )
+
+
+def _doubts(lesion: Followed, suspicious: bool | None) -> Iterator[str]:
+    """Whatever keeps it from being cleared."""
+    if not lesion.photos:
+        yield "Not assessed: it has no photo left."
+    elif suspicious is None and len(lesion.days) - 1 not in lesion.timeline.strangers:
+        yield f"Not assessed: {_why_unassessed((lesion.chosen[-1:] or lesion.undated)[0])}"
+    for index in lesion.timeline.strangers:
+        visit = lesion.chosen[index]
+        which = f"The photo of {visit.visit.date}, {visit.image},"
+        yield f"{which} does not seem to show this lesion, unless it changed greatly."
+    if lesion.undated and len(lesion.photos) > 1:
+        yield f"Without a date, not compared: {', '.join(photo.image for photo in lesion.undated)}."
+    if (doubt := lesion.timeline.doubt) and not lesion.timeline.strangers:
+        yield doubt
+
+
+def _why_unassessed(photo: Stored) -> str:
+    result = photo.result
+    causes = [result.message, *(WARNINGS[code] for code in result.warnings if code in WITHHOLDING)]
+    return next(
+        filter(None, causes),
+        "The classifier has no threshold." if result.diagnosis else "No probability was given.",
+    )
