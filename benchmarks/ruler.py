@@ -7,8 +7,9 @@ python benchmarks/ruler.py clinic MSK-2 --plot FILE  diameters against those mea
 python benchmarks/ruler.py time DATA...              the CPU time that reading adds to `analyze`
 
 In ruler_marks.csv, two ticks at x0, y0 and x1, y1 lie `mm` apart. They were marked on enlarged crops of
-every third odd-numbered photo of MSK-2, before the reader saw these. Its rows of `some` ticks are other sets'
-photos where the reader gave a scale, and a look at the picture found a ruler.
+every third odd-numbered photo of MSK-2, before the reader saw these; it then showed ticks that had been
+missed in ISIC_0010013 and ISIC_0011081. The rows of `some` ticks are other photos where the reader gave a
+scale, and a look at the picture found a ruler. So `without` counts unread rulers as photos without one.
 """
 
 import argparse
@@ -17,6 +18,7 @@ import math
 import re
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -38,8 +40,15 @@ DRAWN_EACH = 40
 TIMED_EACH = 60
 
 
+def cases_of(folder):
+    """MSK-2 has some photos twice."""
+    return list(
+        {case.image.stem: replace(case, id=case.image.stem) for case in read_dataset(folder).cases}.values()
+    )
+
+
 def held_out(folder):
-    return [case for case in read_dataset(folder).cases if int(re.findall(r"\d+", case.id)[-1]) % 2]
+    return [case for case in cases_of(folder) if int(re.findall(r"\d+", case.id)[-1]) % 2]
 
 
 def marked_as(cases, *ticks):
@@ -109,7 +118,7 @@ def without(folders, _):
 
 def clinic(folders, plot):
     analyzer, pairs = Analyzer(), []
-    for case in read_dataset(folders[0]).cases:
+    for case in cases_of(folders[0]):
         theirs, photo = float(case.columns.get("clin_size_long_diam_mm") or 0), read_photo(case.image)
         # Most photos have no ruler, and need no analysis to say so.
         lesion = theirs and find_ruler(photo) and analyzer.analyze(photo).measurements

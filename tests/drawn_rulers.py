@@ -34,9 +34,6 @@ TUNED = {
     "comb": Design(0.1, {1: 0.25, 5: 0.45, 10: 0.7}, 0.035, baseline=True),
     "sticker": Design(1, {1: 1.7, 5: 2.4, 10: 3}, 0.2, paper=WHITE, span=30),
     "sticker, by camera": Design(1, {1: 2.5, 5: 3.7, 10: 5}, 0.2, paper=WHITE, field=(30, 110), span=40),
-}
-# The reader's limits were not set on these.
-UNSEEN = {
     "graticule": Design(1, {1: 0.6, 5: 1.2}, 0.05, baseline=True, centred=True),
     "light halves on a line": Design(0.5, {1: 0.4, 2: 0.8}, 0.07, WHITE, baseline=True),
     "tenths with no line": Design(0.1, {1: 0.3, 5: 0.5, 10: 0.8}, 0.03, numerals=True, field=(7, 16)),
@@ -44,6 +41,17 @@ UNSEEN = {
     "white on black": Design(1, {1: 1.2, 5: 2}, 0.15, WHITE, BLACK, numerals=True, span=20),
     "yellow tape, by camera": Design(
         1, {1: 2, 5: 3, 10: 4.5}, 0.25, paper=(235, 205, 70), numerals=True, field=(30, 90), span=50
+    ),
+}
+# The reader's limits were not set on these.
+UNSEEN = {
+    "bold stubs": Design(1, {1: 0.3, 5: 0.6}, 0.14),
+    "numbered, on a line": Design(1, {1: 0.8, 5: 1.3, 10: 1.8}, 0.06, baseline=True, numerals=True, span=20),
+    "centred halves": Design(0.5, {1: 0.45, 2: 0.9, 10: 1.5}, 0.05, centred=True, span=15),
+    "light tenths": Design(0.1, {1: 0.2, 5: 0.35, 10: 0.6}, 0.04, WHITE, baseline=True, field=(7, 20)),
+    "red on green": Design(1, {1: 1, 5: 1.6}, 0.12, (170, 30, 30), (170, 215, 170), numerals=True, span=20),
+    "steel, by camera": Design(
+        0.5, {1: 1.5, 2: 2.5, 10: 4}, 0.12, paper=(165, 168, 172), numerals=True, field=(25, 60), span=40
     ),
 }
 # Nothing in the picture says how far apart these ticks are in mm.

@@ -5,6 +5,7 @@ The limits were set on drawn rulers, and on even-numbered photos: MSK-2, HAM1000
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from lesionkit.measure.ruler.rows import Row, find_rows
 from lesionkit.measure.ruler.spacing import spacing_mm
 from lesionkit.measure.ruler.strokes import find_strokes, levels_of
-from lesionkit.measure.ruler.ticks import Ticks, median, trace
+from lesionkit.measure.ruler.ticks import Ticks, trace
 from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo, View
 from lesionkit.photo.scale import Ruler
@@ -20,9 +21,30 @@ from lesionkit.photo.scale import Ruler
 _SIDE_PX = 600
 _CLOSE_SIDE_PX = 1200
 _ROWS = 4  # the most that are followed
-_LEAST_WEIGHT = 9  # a row of fainter or fewer strokes is not followed
+_LEAST_WEIGHT = 12  # a row of fainter or fewer strokes is not followed
 _MOST_TAPER = 0.2  # beyond this the ruler is seen aslant, and no one scale holds
-_OTHER_TINT = 0.1
+_OTHER_TINT = 0.1  # in the logarithms of the ratios between channels
+
+
+class _Limits(NamedTuple):
+    """What a row of so many `Ticks` must keep to. `seen` and `stray` are shares of them."""
+
+    ticks: int
+    ink: float
+    blotchy: float
+    clutter: float
+    scatter: float
+    seen: float
+    stray: float
+
+
+# Hair and skin lines fall into even steps by chance, so the fewer the ticks the more is asked of them.
+_LIMITS = (
+    _Limits(10, 3, 1.0, 0.35, 0.03, 0.55, 2),
+    _Limits(6, 4, 0.3, 0.2, 0.02, 0.65, 0.75),
+    _Limits(4, 15, 0.3, 0.16, 0.025, 0.8, 0.4),
+    _Limits(3, 25, 0.3, 0.07, 0.012, 1, 0.34),
+)
 
 
 def find_ruler(photo: Photo, dermoscopic: bool = True) -> Ruler | None:
@@ -102,30 +124,18 @@ def _on_paper(pixels: np.ndarray, lines: np.ndarray) -> bool:
 
 
 def _is_ruler(ticks: Ticks) -> bool:
-    """Hair and skin lines can fall into even steps by chance, so the fewer the ticks the more is asked."""
     count = len(ticks.index)
-    faintest, clutter, scatter = (
-        (25, 0.07, 0.012) if count < 4 else (15, 0.16, 0.025) if count < 6 else (4, 0.2, 0.02)
-    )
-    if count >= 10:
-        faintest, clutter, scatter = (
-            3,
-            1 if ticks.divided and ticks.scatter < 0.015 * ticks.pitch else 0.35,
-            0.03,
-        )
-    ragged = min(
-        (
-            median(np.abs(side[~cut]))
-            for side, cut in zip(ticks.reach, ticks.cut, strict=True)
-            if sum(~cut) > 2
-        ),
-        default=0,
-    )
+    limits = next(limits for limits in _LIMITS if count >= limits.ticks)
+    # Ticks end on common lines, but for the longer ones. Hairs that lie side by side do not.
+    stray = (np.abs(ticks.reach) > max(1.0, 0.1 * ticks.length)) & ~ticks.cut
+    # Finer ticks between these are no clutter, if these are as even as only print is.
+    printed = ticks.divided and count >= 10 and ticks.scatter < 0.015 * ticks.pitch
     return (
-        ticks.ink >= faintest
-        and ticks.clutter <= clutter
-        and ticks.scatter <= max(scatter * ticks.pitch, 0.25 * (count >= 10))
-        and count > (0.55 if count > 6 else 0.7) * (np.ptp(ticks.index) + 1)
-        and (ticks.blotchy < 0.3 or count >= 10)
-        and ragged <= max(1.0, 0.1 * ticks.length)
+        ticks.ink >= limits.ink
+        and ticks.blotchy <= limits.blotchy
+        and (printed or ticks.clutter <= limits.clutter)
+        and ticks.scatter <= max(limits.scatter * ticks.pitch, 0.25 * (count >= 10))
+        and count >= limits.seen * (np.ptp(ticks.index) + 1)
+        and stray.sum() <= limits.stray * count
+        and stray.sum(1).min() < count / 2
     )

@@ -13,6 +13,7 @@ _FIELD_MM = (6.0, 40.0)
 _CAMERA_FIELD_MM = (6.0, 200.0)
 _TOO_NARROW_FOR_HALVES = 16  # pitches across the photo, which as half millimetres would make 8 mm
 _GROUPS = (5, 10, 2)  # of two that fit equally, the first
+_BY_NO_RULE = 0
 _MISFIT = 0.34  # ticks of the wrong length, for each that should be longer
 
 
@@ -22,15 +23,16 @@ def spacing_mm(ticks: Ticks, across: float, dermoscopic: bool, on_paper: bool) -
     pattern = _tips(ticks)
     if pattern and pattern[0] == 2:
         # Halves of halves are inches, and from afar a ruler's centimetres alternate too.
-        mm, sure = 0.5, pattern == (2, 5) or (pattern == (2,) and dermoscopic and len(ticks.index) > 5)
+        plain = pattern == (2,) or (pattern == (2, _BY_NO_RULE) and across > _FIELD_MM[1])
+        mm, sure = 0.5, len(ticks.index) > 5 and (pattern[:2] == (2, 5) or (plain and dermoscopic))
     elif across > 1.5 * _FIELD_MM[1]:
         # Tenths on a dermatoscope's glass look just like millimetres on paper from ten times as far.
         mm = 0.1 if dermoscopic else 1.0
-        sure = on_paper != dermoscopic and pattern in ((5, 2), (10,) if dermoscopic else (5,))
+        sure = on_paper != dermoscopic and (pattern in ((5, 2), (10,)) or (pattern == (5,) and on_paper))
     elif pattern == ():
         # Four or five like ticks may lie between the longer ones of a millimetre ruler. More cannot.
         whole = ticks.index[~ticks.cut.any(0)]
-        few = len(np.unique(whole % 5)) < 5 and len(ticks.index) < 7
+        few = len(np.unique(whole % 5)) < 5 and np.ptp(ticks.index) < 6
         most = 30 if np.any(np.diff(whole) == 1) else _TOO_NARROW_FOR_HALVES
         mm, sure = 1.0, few and dermoscopic and across < most
     else:
@@ -68,6 +70,10 @@ def _pattern(index: np.ndarray, beyond: np.ndarray, step: float) -> Pattern | No
     group, due = _GROUPS[best := int(np.argmin(misfits))], dues[best] & longer
     if min(misfits) > (_MISFIT if len(index) > 7 else 0):
         return None
-    coarser = _pattern(index[due] // group, beyond[due], step) or ()
-    # Every tenth of a millimetre ruler's ticks is longer again, however few of them there are to tell by.
-    return (group, 2) if group == 5 and coarser and due.sum() < 4 else (group, *coarser)
+    coarser = _pattern(index[due] // group, beyond[due], step)
+    if group != 2:
+        # Of the fifth ticks, every second may be longer again. Nothing else about them matters.
+        return (group, 2) if group == 5 and coarser and (coarser[0] == 2 or due.sum() < 5) else (group,)
+    if coarser is None or due.sum() < (5 if coarser else 3):
+        return 2, _BY_NO_RULE
+    return 2, *coarser

@@ -10,9 +10,9 @@ import numpy as np
 _LEVELS = np.round(75 * np.log1p(np.arange(256) / 16) + 42 * np.linspace(0, 1, 256) ** 4).astype(np.uint8)
 _FAINTEST = 4.0  # levels
 _CURVATURE_PER_LEVEL = 14  # the filter's answer to a thin line
-_BEND = 36  # of the 256 steps in a half turn, between neighbouring pixels of one line
+_BEND = 26  # of the 256 steps in a half turn, between neighbouring pixels of one line
 _MOST = (140, 60, 30)  # strokes kept in each octave, which finds lines up to about four of its pixels wide
-_MOST_LINE = 0.1  # of the pixels
+_MOST_LINE = 0.07  # of the pixels
 
 
 class Strokes(NamedTuple):
@@ -47,10 +47,12 @@ def _strokes(levels: np.ndarray, most: int) -> Strokes:
     at, weight = _line_pixels(levels)
     lines = np.zeros(levels.shape, np.uint8)
     lines.ravel()[at] = 1
-    label = cv2.connectedComponents(lines, connectivity=4)[1].ravel()[at]
+    label = cv2.connectedComponents(lines, connectivity=4)[1].ravel()[at].astype(np.intp)
     large = np.bincount(label, minlength=1) >= 4
-    at, weight, label = at[keep := large[label]], weight[keep], (np.cumsum(large) - 1)[label[keep]]
-    y, x = np.divmod(at, levels.shape[1])
+    keep = np.flatnonzero(large[label])
+    at, weight, label = at[keep], weight[keep], (np.cumsum(large) - 1)[label[keep]]
+    y = at // levels.shape[1]
+    x, y = (at - y * levels.shape[1]).astype(float), y.astype(float)
     sums = [np.bincount(label, weight * term) for term in (1, x, y, x * x, y * y, x * y)]
     mean_x, mean_y, xx, yy, xy = np.divide(sums[1:], sums[0])
     xx, yy, xy = xx - mean_x**2, yy - mean_y**2, xy - mean_x * mean_y
@@ -84,7 +86,7 @@ def _line_pixels(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     turn[at] = own = (angle * (127.5 / np.pi)).astype(np.int8).view(np.uint8)
     for before in (at - 1, at - levels.shape[1]):
         bent |= lines.ravel()[before] & (own - turn[before] + _BEND > 2 * _BEND)
-    at = at[~bent]
+    at = at.compress(~bent)
     return at, strength.ravel()[at].astype(np.float64)
 
 

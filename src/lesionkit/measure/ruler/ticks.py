@@ -11,6 +11,7 @@ from lesionkit.measure.ruler.rows import Row
 
 _FINEST_PX = 3.2  # ticks any closer blur into a band
 _HIDDEN = 5  # ticks in a row that may be missing
+_MOST_SCATTER = 0.03  # of the pitch
 _PHASES = 60  # places between two ticks at which finer ones are looked for
 
 
@@ -64,13 +65,11 @@ class Ticks:
 
 
 def trace(levels: np.ndarray, row: Row) -> Iterator[Ticks]:
-    """The row's ticks, if it has three or more. Finer ones between them come first."""
+    """The row's ticks, if three or more stand at even steps. Finer ones between them come first."""
     strip = _Strip(levels, row)
     index, place = strip.walk()
-    if len(index) < 3:
+    if len(index) < 3 or len(index) < np.ptp(index) / 2:
         return
-    if finer := strip.finer(index, place):
-        yield from trace(levels, finer)
     # A lens stretches the pitch smoothly, which a long row is allowed to show.
     degree = 1 if len(index) < 6 else 2 if len(index) < 9 else 3
     off = np.abs(place - _fitted(index, place, degree))
@@ -78,6 +77,11 @@ def trace(levels: np.ndarray, row: Row) -> Iterator[Ticks]:
     if keep.sum() >= degree + 3:
         index, place = index[keep], place[keep]
     even = _fitted(index, place, degree)
+    scatter = float(np.sqrt(np.sum((place - even) ** 2) / (len(index) - degree - 1)))
+    if scatter > max(_MOST_SCATTER * row.pitch, 0.25):
+        return
+    if finer := strip.finer(index, place):
+        yield from trace(levels, finer)
     steps = np.diff(even) / np.diff(index)
     ends, cut = strip.ends(place)
     inks = strip.profile[strip.columns(place)]
@@ -92,7 +96,7 @@ def trace(levels: np.ndarray, row: Row) -> Iterator[Ticks]:
         blotchy=median(np.abs(inks - ink)) / ink,
         clutter=strip.clutter(index, place) / ink,
         pitch=float(np.cov(index, place)[0, 1] / index.var(ddof=1)),
-        scatter=float(np.sqrt(np.sum((place - even) ** 2) / (len(index) - degree - 1))),
+        scatter=scatter,
         taper=float(np.ptp(steps) / steps.mean()),
         divided=finer is not None,
     )
