@@ -108,8 +108,9 @@ def without(folders, _):
     """Read as dermoscopic, which asks the least of a ruler, and whether or not a lesion is found."""
     every = []
     for folder in folders:
-        cases = [case for case in held_out(folder) if MARKS.get(case.id, {}).get("ticks", "none") == "none"]
+        cases = held_out(folder)
         cases = cases[:: math.ceil(len(cases) / 650)]
+        cases = [case for case in cases if MARKS.get(case.id, {}).get("ticks", "none") == "none"]
         scaled = [bool((ruler := find_ruler(read_photo(case.image))) and ruler.sure) for case in cases]
         print(f"{folder.name}: {share(scaled)}", *(c.id for c, hit in zip(cases, scaled, strict=True) if hit))
         every += scaled

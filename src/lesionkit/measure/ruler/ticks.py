@@ -143,7 +143,9 @@ class _Strip:
         """From the row's origin in both directions, a pitch at a time."""
         row, faintest = self.row, 0.35 * abs(self.row.contrast)
         reach = max(1.0, 0.08 * row.pitch)
-        if (first := self._peak(0, reach, faintest)) is None:
+        # The tick at the origin may be the one that is half hidden.
+        starts = (self._peak(near * row.pitch, reach, faintest) for near in (0, 1))
+        if (first := next((place for place in starts if place is not None), None)) is None:
             return np.zeros(0, int), np.zeros(0)
         found = {0: first}
         for way in (1, -1):
