@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import logging
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +19,8 @@ MAX_SHEET_CELLS = 10_000_000
 DELIMITERS = ",;\t|"
 UNCOMPUTED = "#UNCOMPUTED"  # stands for a formula whose result was never stored
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It remarks on every file that is no text.
 
 
 def read_bytes(path: Path) -> bytes:
