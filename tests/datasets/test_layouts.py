@@ -242,3 +242,11 @@ def test_matching_looks_at_each_namesake_a_few_times(tmp_path, monkeypatch, cell
     rows = read_table(tmp_path / "t.csv").match(f"P{n}/1.jpg" for n in range(count)).rows
     assert all(rows[f"P{n}/1.jpg"].patient_id == f"P{n}" for n in range(count))
     assert count <= len(looks) < 10 * count
+
+
+def test_what_is_not_read_or_not_agreed_is_named(tmp_path):
+    texts = {"labels.json": '[{"image": "a", "dx": "mel"}]', "a.json": '{"shapes": []}', "b.json": "{"}
+    texts |= {"one.csv": "image,split\na,train\nb,test\n", "two.csv": "image,split\na,test\n"}
+    dataset = read_dataset(write_files(tmp_path, ["a.jpg", "b.jpg"], texts=texts))
+    named = [name for problem in dataset.problems for name in problem.names]
+    assert sorted(named) == ["a.jpg (split)", "a.json", "b.json", "labels.json"]

@@ -109,3 +109,8 @@ def test_a_mask_drawn_on_oblong_pixels():
 )
 def test_a_photo_does_not_look_like_a_mask(tmp_path, pixels):
     assert not looks_like_mask(make(tmp_path, {"a.png": encoded(pixels)}) / "a.png")
+
+
+def test_an_overlay_is_no_mask():
+    with pytest.raises(PhotoError, match="is a photo"):
+        read_mask(encoded(np.where(MASK[..., None], PHOTO // 2 + [120, 0, 0], PHOTO).astype(np.uint8)))

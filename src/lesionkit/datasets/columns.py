@@ -71,7 +71,7 @@ class Columns:
 
 
 def _rank(role: str, header: str) -> int | None:
-    key = plain(spelling(header)) if not header.isascii() else plain(header)
+    key = plain(header if header.isascii() else spelling(header))
     return next((rank for rank, pattern in enumerate(_HEADERS[role]) if re.fullmatch(pattern, key)), None)
 
 

@@ -32,6 +32,9 @@ from lesionkit.study.folder import ResultsFolder, is_results_folder
 # A name that begins with ~$ is Excel's lock on an open workbook.
 _TABLE = re.compile(r"(?!~\$).*\.(csv|tsv|xls[xm]?|ods|numbers)|PH2_dataset\.txt", re.IGNORECASE)
 _MAYBE_TABLE = ("", ".txt", ".tab", ".dat")
+_MAYBE_DATA = re.compile(
+    r"(?i)\.(jsonl?|parquet|xlsb|xml|zip|h(df)?5|np[yz]|mat|pkl|nii(\.gz)?|nrrd|jp2|jxl)$"
+)
 _MOST_TABLES = 20  # that are described one by one
 
 
@@ -146,7 +149,9 @@ def _read_folder(
         sidecars = {photo: files.others.pop(name) for photo, name in named_after.items()}
         reading.add_own(root, sidecar_sheet(sidecars, reading.problems))
         _join(root, _read_tables(files, reading, not_truth), reading)
-        reading.understood += listed(files.others, "Other files, passed over")
+        unread = [name for name in files.others if _MAYBE_DATA.search(name)]
+        reading.problems += listed(unread, "Files that may hold photos or truth, in a form that is not read")
+        reading.understood += listed(sorted(files.others.keys() - unread), "Other files, passed over")
     unlisted = [name for name in files.photos if name not in reading.rows]
     reading.problems += listed(unlisted if reading.tables else [], "Photos without a row in a table")
     if only:
@@ -228,6 +233,16 @@ def _first(rows: Sequence[Row], fact: str) -> Any:
     return next(filter(None, (getattr(row, fact) for row in rows)), None)
 
 
+def _disputes(reading: _Reading) -> list[str]:
+    """Ids are left out, as two tables may well number the same lesions differently."""
+    return [
+        f"{name} ({fact})"
+        for name, rows in reading.rows.items()
+        for fact in (("date", "kind", "split", "mm_per_pixel") if len(rows) > 1 else ())
+        if len({getattr(row, fact) for row in rows} - {None}) > 1
+    ]
+
+
 def _statements(reading: _Reading) -> dict[str, tuple[Statement, ...]]:
     """By photo. Folders' names count only where no table gives a diagnosis, for they are often wrong."""
     told = {plain(header) for role, header in reading.hints.columns.items() if role in LABEL_ROLES}
@@ -279,6 +294,7 @@ def _dataset(folder: str, reading: _Reading) -> Dataset:
         len(understood) > _MOST_TABLES
     )
     found = list(cases.values())
+    reading.problems += listed(_disputes(reading), "Photos whose tables disagree; the longest table stands")
     masks, diagnoses = sum(bool(case.mask) for case in found), sum(case.labelled for case in found)
     understood += [f"Photos: {len(found):,}; with a mask: {masks:,}; with a diagnosis: {diagnoses:,}."]
     understood += reading.understood + needless + listed(idle, "Words of --word that no cell has")

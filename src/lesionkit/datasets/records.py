@@ -40,7 +40,7 @@ def _values(item: dict[str, Any], depth: int = 4) -> Iterator[tuple[str, str]]:
 
 def sidecar_sheet(files: Mapping[str, Path], problems: list[Problem]) -> Sheet:
     """A row for each JSON file, by the name of its photo, with its nested values as columns."""
-    records, unreadable = [], []
+    records, unreadable, drawn = [], [], []
     for name, path in files.items():
         try:
             content = load_json(path)
@@ -48,9 +48,11 @@ def sidecar_sheet(files: Mapping[str, Path], problems: list[Problem]) -> Sheet:
             content = None
         if isinstance(content, dict):
             records.append({"image": name} | dict(_values(content)) | {"image": name})
+            drawn += [path.name] * ("shapes" in content)
         else:
             unreadable.append(path.name)
     problems += listed(unreadable, "JSON files that cannot be read")
+    problems += listed(drawn, "LabelMe files, whose outlines are not read; export PNG masks")
     return Sheet.of("the JSON files beside the photos", records)
 
 

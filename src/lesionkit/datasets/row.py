@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import NamedTuple
@@ -21,7 +22,7 @@ def is_blank(cell: str) -> bool:
 def number_in(text: str, place: str, column: str) -> float:
     """With a decimal point or comma, or as a percentage."""
     try:
-        value = float(text.removesuffix("%").replace(",", "."))
+        value = float(unicodedata.normalize("NFKC", text).removesuffix("%").replace(",", "."))
     except ValueError:
         value = math.nan
     if not math.isfinite(value):

@@ -22,6 +22,7 @@ from lesionkit.datasets.splits import SPLIT_WORDS
 from lesionkit.datasets.traits import kind_named, skin_tone_named
 from lesionkit.errors import InputError
 from lesionkit.files.spreadsheet import plain
+from lesionkit.photo.pairing import folded
 from lesionkit.photo.scale import Scale
 
 _SAMPLE = 200  # different cells of a column, by which it is told what the column holds
@@ -179,7 +180,7 @@ def _reader(
     if role.endswith("_id"):
         # A column of numbers with a gap comes back from many tools as 12.0.
         tidy = {cell: re.sub(r"^(\d+)\.0$", r"\1", " ".join(cell.lstrip("'").split())) for cell in cells}
-        meanings = {cell: ids.setdefault(text.casefold(), text) for cell, text in tidy.items()}
+        meanings = {cell: ids.setdefault(folded(text), text) for cell, text in tidy.items()}
         respelled = [f"{cell} = {meanings[cell]}" for cell in cells if meanings[cell] != tidy[cell]]
         table.understood.extend(listed(respelled, f"Ids {where} that differ only in case, taken as one"))
         return meanings
@@ -215,7 +216,7 @@ def _rows(
         return statements(((*source, cell) for source, cell in zip(sources, cells, strict=True)), own_words)
 
     images = columns.roles.get("image") or columns.roles["lesion_id"]
-    kinds = {header: kind_named(header) for header in images}
+    kinds = {header: kind_named(header) if len(images) > 1 else None for header in images}
     for number, cells in sheet.records:
         facts = {role: meanings.get(cells.get(header, "")) for role, (header, meanings) in readers.items()}
         labels = said(*(cells.get(header, "") for _, header in sources))

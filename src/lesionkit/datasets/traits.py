@@ -3,6 +3,7 @@
 import re
 
 from lesionkit.datasets.case import Kind
+from lesionkit.datasets.vocabulary import spelling
 from lesionkit.files.spreadsheet import plain
 
 _ROMAN = ("I", "II", "III", "IV", "V", "VI")
@@ -10,7 +11,7 @@ _DDI_GROUPS = {"12": "I-II", "34": "III-IV", "56": "V-VI"}
 
 
 def kind_named(text: str) -> Kind | None:
-    word = plain(text)
+    word = plain(spelling(text))
     if re.match(r"camera|clinic|close|macro|(smart)?phone|tbp|xc$|non?t?derm", word):
         return None if re.search(r"(?<!no)(?<!no[nt])derm", word) else "camera"
     return "dermoscopic" if re.match(r"derm(at)?os[ck]op|derm(photo|image|file|$)|dsc$|dms$", word) else None

@@ -13,6 +13,7 @@ _JPEG_NOISE = 16  # the brightest level that compression leaves in an empty mask
 _FEW_VALUES = 8  # a mask with no more has no soft edges, so each value is a class
 _APART = 0.15  # of the range, between two classes of a mask with soft edges
 _LEAST_CLASS = 0.0005  # of the picture
+_MOST_SKIN = 0.25  # of a mask may have the colours of skin
 _SQUARE = np.ones((5, 5), np.uint8)
 
 
@@ -37,14 +38,18 @@ def values_of(image: Image.Image) -> NDArray:
     return colours
 
 
+def _skin(values: NDArray) -> Mask:
+    if values.shape[2] != 3:
+        return np.zeros(values.shape[:2], bool)
+    red, green, blue = np.moveaxis(values, 2, 0)
+    return (red >= green) & (red > blue + 10) & (np.minimum(green, blue) > 0.25 * red) & (blue < 235)
+
+
 def is_flat_and_not_skin(image: Image.Image) -> bool:
     """Whether a picture is mostly even, much of it one value, and hardly any of it the colour of skin."""
     values = np.atleast_3d(values_of(image)).astype(np.float32)
-    if values.shape[2] == 3:
-        red, green, blue = np.moveaxis(values, 2, 0)
-        skin = (red >= green) & (red > blue + 10) & (np.minimum(green, blue) > 0.25 * red) & (blue < 235)
-        if skin.mean() > 0.25:
-            return False
+    if _skin(values).mean() > _MOST_SKIN:
+        return False
     noise = 3 if 3 <= values.max() <= _JPEG_NOISE else values.max() / 100
     even = np.abs(np.diff(values, axis=1)).max(axis=2) <= noise
     rows = values[:, 1:][even]
@@ -83,6 +88,10 @@ def _classes(small: NDArray[np.float64]) -> NDArray[np.float64]:
     """The values that fill an area, the commonest first. More than a ground and a lesion are refused."""
     codes = (small @ [65536, 256, 1] if small.shape[2] == 3 else small[..., 0]).astype(np.float32)
     solid = cv2.erode(codes, _SQUARE) == cv2.dilate(codes, _SQUARE)
+    if np.mean(_skin(small) & ~solid) > _MOST_SKIN:
+        raise PhotoError(
+            "The mask is a photo, or an outline drawn on one. Save the lesion alone, white on black."
+        )
     _, firsts, counts = np.unique(codes[solid], return_index=True, return_counts=True)
     hard = len(present := np.unique(codes)) <= _FEW_VALUES
     apart = 0 if hard else _APART * np.ptp(small, axis=(0, 1)).max()
