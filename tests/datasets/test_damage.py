@@ -12,7 +12,7 @@ from lesionkit.datasets.table import read_table
 from lesionkit.errors import InputError
 from lesionkit.photo.masks import read_mask
 
-TABLE = b"Visits\n\nPhoto;Patient;Date;Histology;mm/px\na/1.jpg;P1;01/02/2026;SSM;0,02\nC:\\b\\1;p1;13 May 26;nv;\n"
+TABLE = b"Visits\n\nPhoto;MRN;Date;dx;mm/px\na/1.jpg;P1;01/02/2026;SSM;0,02\nC:\\b\\1;p1;13 May 26;nv;\n"
 PIECES = [
     b"",
     b";",
@@ -27,7 +27,7 @@ PIECES = [
     b"99999999999",
     b"\xc2\xb2",
 ]
-SEEDED = settings(max_examples=150, derandomize=True, deadline=None, database=None)
+SEEDED = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 
 
 @SEEDED

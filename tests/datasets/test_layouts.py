@@ -250,3 +250,16 @@ def test_what_is_not_read_or_not_agreed_is_named(tmp_path):
     dataset = read_dataset(write_files(tmp_path, ["a.jpg", "b.jpg"], texts=texts))
     named = [name for problem in dataset.problems for name in problem.names]
     assert sorted(named) == ["a.jpg (split)", "a.json", "b.json", "labels.json"]
+
+
+@pytest.mark.parametrize(
+    ("histology", "expected"),
+    [
+        ("patient,lesion,dx\nA,1,mel\nB,2,nv\n", ["mel", None, "nv"]),
+        ("lesion,dx\n1,mel\n2,nv\n", [None, None, "nv"]),
+    ],
+)
+def test_a_table_of_lesions_is_joined_only_where_it_names_one(tmp_path, histology, expected):
+    texts = {"photos.csv": "image,patient,lesion\na,A,1\nb,B,1\nc,B,2\n", "histology.csv": histology}
+    dataset = read_dataset(write_files(tmp_path, ["a.jpg", "b.jpg", "c.jpg"], texts=texts))
+    assert [case.diagnosis for case in dataset.cases] == expected

@@ -217,10 +217,12 @@ def _join_by_lesion(table: Table, reading: _Reading) -> bool:
     by_lesion, used = defaultdict(list), set()
     for row in table.rows:
         by_lesion[row.patient_id, row.lesion_id].append(row)
-    by_patient = "patient_id" in table.roles
-    for rows in reading.rows.values():
-        patient, lesion = (_first(rows, fact) for fact in ("patient_id", "lesion_id"))
-        if lesion and (key := (patient if by_patient else None, lesion)) in by_lesion:
+    ids = [(rows, _first(rows, "patient_id"), _first(rows, "lesion_id")) for rows in reading.rows.values()]
+    # Many clinics number the lesions anew for each patient, and then a lesion's id alone names none.
+    patients = Counter(lesion for _, lesion in {own[1:] for own in ids})
+    for rows, patient, lesion in ids:
+        key = (patient if "patient_id" in table.roles or patients[lesion] > 1 else None, lesion)
+        if lesion and key in by_lesion:
             rows.append(merge_rows(by_lesion[key])[0])
             used.add(key)
     if used:
