@@ -74,7 +74,7 @@ def label_of(said: tuple[Statement, ...]) -> Label | None:
 
 def label_problems(said: Mapping[str, Sequence[Statement]]) -> tuple[list[Problem], list[Problem]]:
     """By photo: what is wrong, and the unknown words of photos whose other cells say enough."""
-    wrong, needless = defaultdict(list), {}
+    wrong, needless = defaultdict(list), dict[str, None]()
     for name, own in said.items():
         label = label_of(tuple(own))
         if label is None:

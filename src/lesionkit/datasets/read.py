@@ -174,7 +174,7 @@ def _read_tables(files: Contents, reading: _Reading, not_truth: Sequence[Path]) 
     # Scoring the truth against itself is a fair sanity check, so the truth's own table stays.
     predictions = {path.resolve() for path in not_truth if "groundtruth" not in plain(path.name)}
     paths = {name: path for name, path in paths.items() if path.resolve() not in predictions} or paths
-    tables, passed = [], []
+    tables, passed = [], list[str]()
     for name, path in paths.items():
         del files.others[name]
         try:
@@ -264,48 +264,44 @@ def _statements(reading: _Reading) -> dict[str, tuple[Statement, ...]]:
     return by_folder
 
 
+def _case(case_id: str, name: str, reading: _Reading, said: tuple[Statement, ...]) -> Case:
+    rows, folder = reading.rows.get(name, []), posixpath.dirname(name)
+    facts = {fact: _first(rows, fact) for fact in FACTS} | vars(label_of(said) or Label())
+    facts["split"] = facts["split"] or split_named_in(folder)
+    columns = rows[0].columns if rows else {}
+    for row in rows[1:]:
+        columns = columns | {header: cell for header, cell in row.columns.items() if not columns.get(header)}
+    return Case(
+        case_id, reading.photos[name], reading.masks.get(name), columns=columns, folder=folder, **facts
+    )
+
+
+def _understood(reading: _Reading, cases: Sequence[Case]) -> list[str]:
+    lines = [line for table in reading.tables[:_MOST_TABLES] for line in table.understood]
+    lines += listed(
+        [table.path.name for table in reading.tables[_MOST_TABLES:]], "More tables that were read"
+    )
+    masks, diagnoses = sum(bool(case.mask) for case in cases), sum(case.labelled for case in cases)
+    lines.append(f"Photos: {len(cases):,}; with a mask: {masks:,}; with a diagnosis: {diagnoses:,}.")
+    return lines + reading.understood
+
+
 def _dataset(folder: str, reading: _Reading) -> Dataset:
     headers = list(dict.fromkeys(header for table in reading.tables for header in table.columns))
     reading.problems += listed(reading.hints.unmet(headers), "Columns of --column that this data set lacks")
-    said = _statements(reading)
-    stems = Counter(path.stem for path in reading.photos.values())
-    split_of = cache(split_named_in)
-    cases = {}
-    for name, path in reading.photos.items():
-        rows, place = reading.rows.get(name, []), name.rpartition("/")[0]
-        facts = {fact: _first(rows, fact) for fact in FACTS}
-        columns = rows[0].columns if rows else {}
-        for row in rows[1:]:
-            columns = columns | {
-                header: cell for header, cell in row.columns.items() if not columns.get(header)
-            }
-        cases[name] = Case(
-            path.stem if stems[path.stem] == 1 else name,
-            path,
-            reading.masks.get(name),
-            **vars(label_of(said.get(name, ())) or Label()),
-            **facts | {"split": facts["split"] or split_of(place)},
-            columns=columns,
-            folder=place,
-        )
-    wrong, needless = label_problems({cases[name].id: own for name, own in said.items() if name in cases})
-    used = {spelling(cell) for cell in {one.cell for own in said.values() for one in own}}
-    idle = [word for word in reading.hints.words if spelling(word) not in used]
-    understood = [line for table in reading.tables for line in table.understood]
-    understood[_MOST_TABLES:] = [f"And so on, for {len(reading.tables):,} tables."] * (
-        len(understood) > _MOST_TABLES
-    )
-    found = list(cases.values())
     reading.problems += listed(_disputes(reading), "Photos whose tables disagree; the longest table stands")
-    masks, diagnoses = sum(bool(case.mask) for case in found), sum(case.labelled for case in found)
-    understood += [f"Photos: {len(found):,}; with a mask: {masks:,}; with a diagnosis: {diagnoses:,}."]
-    understood += reading.understood + needless + listed(idle, "Words of --word that no cell has")
-    names = {folder, *headers, *(table.path.name for table in reading.tables)}
-    if about := identify(
-        names | {part for place in {case.folder for case in found} for part in place.split("/")}
-    ):
-        found = [as_published(case, about) for case in found]
+    stems = Counter(path.stem for path in reading.photos.values())
+    ids = {name: path.stem if stems[path.stem] == 1 else name for name, path in reading.photos.items()}
+    said = _statements(reading)
+    cases = [_case(case_id, name, reading, said.get(name, ())) for name, case_id in ids.items()]
+    wrong, needless = label_problems({ids[name]: own for name, own in said.items()})
+    used = set(map(spelling, {one.cell for own in said.values() for one in own}))
+    idle = [word for word in reading.hints.words if spelling(word) not in used]
+    understood = _understood(reading, cases) + needless + listed(idle, "Words of --word that no cell has")
+    folders = {part for place in {case.folder for case in cases} for part in place.split("/")}
+    if about := identify({folder, *folders, *headers, *(table.path.name for table in reading.tables)}):
+        cases = [as_published(case, about) for case in cases]
     # The ISIC Archive's downloads state a licence for each image.
-    licences = "; ".join(sorted({case.columns.get("copyright_license", "") for case in found} - {""}))
+    licences = "; ".join(sorted({case.columns.get("copyright_license", "") for case in cases} - {""}))
     name, licence = about[:2] if about else (folder, licences)
-    return Dataset(name, licence or None, found, reading.problems + wrong, understood)
+    return Dataset(name, licence or None, cases, reading.problems + wrong, understood)

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lesionkit.datasets.case import Case, Split
 
@@ -17,6 +18,7 @@ SPLIT_WORDS: dict[str, Split] = {
 }
 
 
+@lru_cache(maxsize=1024)
 def split_named_in(folders: str) -> Split | None:
     """The first split that a path's folders name, such as `val` or `ISIC-2017_Test_v2_Data`."""
     words = re.split(r"[\W_]+", folders.lower())

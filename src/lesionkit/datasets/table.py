@@ -224,10 +224,5 @@ def _rows(
         names = {cells.get(header, ""): kinds[header] for header in reversed(images)}
         for name, kind in names.items():
             if len(names) == 1 or not is_blank(name):
-                yield Row(
-                    f"{sheet.source}, row {number}",
-                    name,
-                    cells,
-                    labels,
-                    **facts | {"kind": facts.get("kind") or kind},
-                )
+                own: dict[str, Any] = facts | {"kind": facts.get("kind") or kind}
+                yield Row(f"{sheet.source}, row {number}", name, cells, labels, **own)
