@@ -13,9 +13,10 @@ NAMES = {
     "bkl": "benign keratosis",
     "df": "dermatofibroma",
     "vasc": "vascular lesion",
+    "scc": "squamous cell carcinoma",
 }
 DIAGNOSES = tuple(NAMES)
-MALIGNANT = ("mel", "bcc", "akiec")
+MALIGNANT = ("mel", "bcc", "akiec", "scc")
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ import numpy as np
 
 from lesionkit.photo.geometry import Mask, Pixels
 
+FAULTS = ("blurred", "shaken", "tinted", "washed_out", "dark", "compressed")
 SHARPNESS_SIDE_PX = 256
 FEWEST_PIXELS_ACROSS = 48  # a lesion's diameter
 _BLURRED_BELOW = 0.26  # on training photos, what a Gaussian blur of 0.6% of the width leaves

@@ -41,7 +41,7 @@ def kind_probabilities(pixels: Pixels, run: Run) -> np.ndarray:
 
     def once(picture: Pixels) -> np.ndarray:
         logits = run(picture[None])[0].astype(float)
-        return np.append(softmax(logits[:5]), 0.5 + 0.5 * np.tanh(logits[5] / 2))
+        return np.append(softmax(logits[:5]), 0.5 + 0.5 * np.tanh(logits[-1] / 2))
 
     laid, _ = laid_out(pixels)
     first = once(laid)

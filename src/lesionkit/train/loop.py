@@ -4,20 +4,21 @@ import copy
 import math
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from accelerate import PartialState
 from accelerate.utils import broadcast_object_list
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
+from torch.utils.data import DataLoader
 
-from lesionkit.batch.stream import map_in_order
+from lesionkit.batch.stream import core_count
 from lesionkit.errors import InputError
 from lesionkit.models.model import Run
 from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint
@@ -43,12 +44,19 @@ def processes() -> PartialState:
 
 
 def fit(
-    task: Task, best: nn.Module, train: Store, validation: Store, checkpoint: Path, watch: Watcher
+    task: Task,
+    best: nn.Module,
+    train: Store,
+    validation: Store,
+    checkpoint: Path,
+    watch: Watcher,
+    teacher: nn.Module | None = None,
 ) -> History:
     """Train from `best`, or go on from `checkpoint`, and leave in it the best averaged weights.
 
     Each step's examples and dropout follow from the seed and the step's number alone, so a run that was
     stopped and resumed ends as one that was not. Of several processes, the first validates and saves.
+    A `teacher` answers the last part of each example, and the loss gets that answer in its place.
     """
     recipe, team = task.recipe, processes()
     averaged = copy.deepcopy(best).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -58,6 +66,8 @@ def fit(
             module.eval()  # A frozen block keeps its statistics too.
     if recipe.fixed_depthwise:
         fix_depthwise(network)
+    if teacher:
+        teacher.eval().requires_grad_(False).to(team.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizer = _optimizer(network, recipe)
     networks = {"network": network, "averaged": averaged, "best": best}
     state: dict[str, Any] = {"step": 0, "losses": [], "history": []}
@@ -70,16 +80,14 @@ def fit(
     )
 
     steps = range(state["step"] + 1, recipe.steps + 1)
-    draw = partial(draw_batch, task, train, task.chances(train.cases))
-    # A GPU leaves the cores free to prepare the next batches.
-    batches = map(draw, steps) if team.device.type == "cpu" else map_in_order(draw, steps, ahead=8)
+    batches = Batches(task, train).at(steps)
     saved_at = time.monotonic()
     for step, (seed, batch) in zip(steps, batches, strict=True):
         if stalled(history, recipe.patience):
             break
         torch.manual_seed(seed)
         optimizer.zero_grad()
-        loss = backward(task, shared, batch)
+        loss = backward(task, shared, batch, teacher)
         if not math.isfinite(loss):
             raise InputError(f"The loss stopped being a number at step {step}. Lower the learning_rate.")
         nn.utils.clip_grad_norm_(network.parameters(), _LARGEST_GRADIENT, foreach=True)
@@ -106,25 +114,49 @@ def fit(
     return history
 
 
-def draw_batch(task: Task, train: Store, chances: np.ndarray, step: int) -> tuple[int, Batch]:
-    """A seed for the step's dropout, and this process's share of its examples."""
-    recipe, team = task.recipe, processes()
-    rng = np.random.default_rng([recipe.seed, step, team.process_index])
-    seed = int(rng.integers(2**62))
-    indices = rng.choice(len(train), recipe.batch_size // team.num_processes, p=chances / chances.sum())
-    examples = [task.example(train, int(index), rng) for index in indices]
-    return seed, [np.stack(part) for part in zip(*examples, strict=True)]
+class Batches:
+    """For each step, a seed for its dropout and this process's share of its examples."""
+
+    def __init__(self, task: Task, train: Store) -> None:
+        team, chances = processes(), task.chances(train.cases)
+        self._task, self._train, self._chances = task, train, chances / chances.sum()
+        self._place, self._count = team.process_index, task.recipe.batch_size // team.num_processes
+
+    def __getitem__(self, step: int) -> tuple[int, Batch]:
+        rng = np.random.default_rng([self._task.recipe.seed, step, self._place])
+        seed = int(rng.integers(2**62))
+        indices = rng.choice(len(self._train), self._count, p=self._chances)
+        examples = [self._task.example(self._train, int(index), rng) for index in indices]
+        return seed, [np.stack(part) for part in zip(*examples, strict=True)]
+
+    def at(self, steps: range) -> Iterable[tuple[int, Batch]]:
+        """A GPU leaves the cores free to prepare the next batches."""
+        team = processes()
+        if team.device.type == "cpu":
+            return map(self.__getitem__, steps)
+        workers = max(core_count() // team.num_processes // 2, 1)
+        return DataLoader(
+            self, None, sampler=steps, num_workers=workers, pin_memory=True, worker_init_fn=_one_thread
+        )  # type: ignore[arg-type]
 
 
-def backward(task: Task, network: nn.Module, batch: Batch) -> float:
+def _one_thread(worker: int) -> None:
+    cv2.setNumThreads(0)
+
+
+def backward(task: Task, network: nn.Module, batch: Batch, teacher: nn.Module | None = None) -> float:
     """Add up the batch's gradient, a subdivision at a time, and return its loss."""
     device, parts, total = processes().device, task.recipe.subdivisions, 0.0
     for part in range(parts):
-        pixels, *targets = (torch.from_numpy(np.ascontiguousarray(a[part::parts])).to(device) for a in batch)
+        pixels, *targets = (
+            torch.as_tensor(a[part::parts]).to(device, non_blocking=True).contiguous() for a in batch
+        )
         with torch.autocast(
             device.type, torch.bfloat16, enabled=task.recipe.bfloat16 and _has_bfloat16(device)
         ):
             output = network(pixels)
+            if teacher:
+                targets[-1] = teacher(targets[-1]).float()
         loss = task.loss(output.float(), *targets) / parts
         loss.backward()
         total += loss.item()
@@ -190,9 +222,8 @@ def rate(step: int, recipe: Recipe, cases: int) -> float:
 @torch.no_grad()
 def _average(averaged: nn.Module, network: nn.Module, weight: float) -> None:
     current = network.state_dict()
-    for name, tensor in averaged.state_dict().items():
-        if tensor.is_floating_point():
-            tensor.lerp_(current[name], weight)
+    fractions = {name: tensor for name, tensor in averaged.state_dict().items() if tensor.is_floating_point()}
+    torch._foreach_lerp_(list(fractions.values()), [current[name] for name in fractions], weight)
 
 
 def _save(

@@ -9,7 +9,18 @@ from numpy.random import Generator
 from lesionkit.train.augment.framing import lesion_box
 from lesionkit.train.store import Sample
 
-_INKS = ((75, 35, 130), (45, 45, 140), (105, 50, 150), (25, 60, 110), (30, 30, 45), (30, 110, 100))
+_INKS = (
+    (75, 35, 130),
+    (45, 45, 140),
+    (105, 50, 150),
+    (25, 60, 110),
+    (30, 30, 45),
+    (30, 110, 100),
+    (25, 75, 180),
+    (90, 40, 115),
+    (60, 30, 95),
+    (130, 80, 175),
+)
 
 
 def _painted(sample: Sample, cover: np.ndarray, colour: np.ndarray, *, hides: bool = False) -> Sample:
@@ -33,8 +44,8 @@ def _curve(start: np.ndarray, length: float, bend: float, rng: Generator) -> np.
     return start + np.cumsum(np.column_stack([np.cos(angles), np.sin(angles)]), axis=0) * length / 16
 
 
-def _off_lesion(sample: Sample, cover: np.ndarray) -> np.ndarray:
-    return cover * (cv2.dilate(sample.mask, np.ones((9, 9), np.uint8)) == 0)
+def _off_lesion(sample: Sample, cover: np.ndarray, gap: int) -> np.ndarray:
+    return cover * (cv2.dilate(sample.mask, np.ones((gap, gap), np.uint8)) < 100)
 
 
 def hair(sample: Sample, rng: Generator) -> Sample:
@@ -46,15 +57,38 @@ def hair(sample: Sample, rng: Generator) -> Sample:
     return _painted(sample, cover, shade * np.array([1.1, 0.85, 0.7]))
 
 
+def _pen_strokes(sample: Sample, rng: Generator) -> list[np.ndarray]:
+    """Dots or a line round the lesion, or strokes anywhere."""
+    width, lesion = sample.mask.shape[1], lesion_box(sample.mask)
+    if lesion is None or rng.random() < 0.3:
+        lengths = width * rng.choice([0.02, 0.1, 0.5], rng.integers(1, 6))
+        return [_curve(_point(sample, rng), length, 0.12, rng) for length in lengths]
+    radii = np.array([lesion.width, lesion.height]) * rng.uniform(0.5, 0.8) + width * rng.uniform(0.02, 0.1)
+    dotted = rng.random() < 0.6
+    count = rng.integers(1, 9) if dotted else 40
+    angles = np.arange(count) * rng.choice([rng.uniform(1, 6.3), 6.3]) / count + rng.uniform(0, 6.3)
+    ring = np.column_stack([np.cos(angles), np.sin(angles)]) * rng.normal(
+        1, 0.1 if dotted else 0.02, (count, 1)
+    )
+    points = lesion.centre + ring * radii
+    return (
+        [_curve(point, width * 0.003 * 30 ** rng.random(), 0.12, rng) for point in points]
+        if dotted
+        else [points]
+    )
+
+
 def ink(sample: Sample, rng: Generator) -> Sample:
-    """A surgeon's dots and strokes beside the lesion."""
+    """A surgeon's marks beside the lesion, from a solid blot to a stain that only the skin's furrows hold."""
     cover, width = np.zeros_like(sample.mask), sample.mask.shape[1]
-    for _ in range(rng.integers(1, 6)):
-        points = _curve(_point(sample, rng), width * rng.choice([0.02, 0.1, 0.5]), 0.12, rng)
-        _draw(cover, points, rng.uniform(150, 255), int(width * rng.uniform(0.015, 0.07)) + 1)
-    blotches = cv2.resize(rng.integers(170, 256, (24, 32), np.uint8), cover.shape[::-1])
-    cover = cv2.multiply(cv2.GaussianBlur(_off_lesion(sample, cover), (7, 7), 0), blotches, scale=1 / 255)
-    return _painted(sample, cover, _INKS[rng.integers(len(_INKS))] + rng.normal(0, 10, 3))
+    level, thickness = min(rng.uniform(150, 290), 255), width * 0.012 * 9 ** rng.random()
+    for points in _pen_strokes(sample, rng):
+        _draw(cover, points, level, int(thickness * rng.uniform(0.8, 1.2)) + 1)
+    cells, thinnest = int(rng.integers(16, 100)), rng.choice([30, 130, 190, 250])
+    blotches = cv2.resize(rng.integers(thinnest, 256, (cells, cells), np.uint8), cover.shape[::-1])
+    cover = cv2.GaussianBlur(_off_lesion(sample, cover, rng.choice([1, 5, 9])), (0, 0), rng.uniform(0.4, 2.2))
+    colour = _INKS[rng.integers(len(_INKS))] + rng.normal(0, 10, 3)
+    return _painted(sample, cv2.multiply(cover, blotches, scale=1 / 255), colour)
 
 
 def ruler(sample: Sample, rng: Generator) -> Sample:
@@ -105,6 +139,15 @@ def sticker(sample: Sample, rng: Generator) -> Sample:
 
 def vignette(sample: Sample, rng: Generator) -> Sample:
     """The dark ring of a dermatoscope, from the corners alone to a small disc that just holds the lesion."""
+    return _ringed(sample, rng.uniform(0, 1, 3) * 8 + 25 * rng.random() ** 3, rng)
+
+
+def surround(sample: Sample, rng: Generator) -> Sample:
+    """The same in white or grey, as some dermatoscopes and scanned slides have it."""
+    return _ringed(sample, rng.normal(0, 3, 3) + 260 - 130 * rng.random() ** 3, rng)
+
+
+def _ringed(sample: Sample, colour: np.ndarray, rng: Generator) -> Sample:
     height, width = sample.mask.shape
     centre = np.array([width, height]) * rng.normal(0.5, 0.025, 2)
     radius = rng.uniform(0.33 * height, 0.5 * math.hypot(width, height))
@@ -117,9 +160,7 @@ def vignette(sample: Sample, rng: Generator) -> Sample:
     )
     beyond = np.sqrt(x**2 + y[:, None] ** 2) - np.float32(radius)
     cover = (beyond * np.float32(255 / (width * 0.008 * 14 ** rng.random())) + 200).clip(0, 255)
-    return _painted(
-        sample, cover.astype(np.uint8), rng.uniform(0, 1, 3) * 8 + 25 * rng.random() ** 3, hides=True
-    )
+    return _painted(sample, cover.astype(np.uint8), colour, hides=True)
 
 
 def letterbox(sample: Sample, rng: Generator) -> Sample:

@@ -29,6 +29,14 @@ def colour(sample: Sample, rng: Generator) -> Sample:
     return curved(mixed, curves * gain * rng.uniform(0.75, min(1.25, 255 / level.max())))
 
 
+def device(sample: Sample, rng: Generator) -> Sample:
+    """Another device's idea of the colour of skin: anything from yellow to pink to bluish white."""
+    skin = np.percentile(sample.pixels[::12, ::12].reshape(-1, 3), 80, axis=0) + 4
+    green = rng.uniform(0.62, 1.0)
+    gains = np.array([1, green, green * rng.uniform(0.78, 1.14)]) * rng.uniform(165, 245) / skin
+    return curved(sample, LEVELS * gains.clip(0.6, 1.6))
+
+
 def dark_skin(sample: Sample, rng: Generator) -> Sample:
     """More melanin everywhere: it absorbs blue most, and the lesion stands out less."""
     depth = rng.uniform(0.3, 1.0)

@@ -51,16 +51,24 @@ def _freeze(model: nn.Module, count: int) -> None:
 
 
 class FromBytes(nn.Module):
-    """Normalises inside the graph, so that training and inference cannot differ in it."""
+    """Normalises inside the graph, so that training and inference cannot differ in it.
+
+    Of a network with several outputs it gives the last, the logits, unless asked for `every_output`.
+    """
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, network: nn.Module) -> None:
+    def __init__(self, network: nn.Module, every_output: bool = False) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.every_output = network, every_output
         for name, values in NORMALISATION.items():
             self.register_buffer(name, 255 * torch.tensor(values).view(3, 1, 1), persistent=False)
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        return self.network((pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std)
+    def forward(self, pixels: Tensor) -> Any:
+        output = self.network((pixels.permute(0, 3, 1, 2).float() - self.mean) / self.std)
+        return output if self.every_output else last_output(output)
+
+
+def last_output(output: Tensor | tuple[Tensor, ...]) -> Tensor:
+    return output[-1] if isinstance(output, tuple) else output

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
+from lesionkit.train.networks.backbone import last_output
+
 
 class Ensemble(nn.Module):
     """The mean of the members' logits."""
@@ -14,4 +16,4 @@ class Ensemble(nn.Module):
         self.members = nn.ModuleList(members)
 
     def forward(self, images: Tensor) -> Tensor:
-        return torch.stack([member(images) for member in self.members]).mean(0)
+        return torch.stack([last_output(member(images)) for member in self.members]).mean(0)

@@ -13,7 +13,7 @@ class Gate(nn.Module):
     """Gives the classifier's logits, then one for "not skin" from a copy of the backbone that never learns.
 
     Fine-tuning on skin and a few other pictures wears away what a backbone knows of everyday things.
-    The fixed copy still tells a cat or a flower from skin, though it was shown neither.
+    The fixed copy still tells a cat or a flower from skin, though it was shown neither. Half the size serves it.
     """
 
     def __init__(self, recipe: Recipe, classes: int) -> None:
@@ -29,5 +29,7 @@ class Gate(nn.Module):
         return self
 
     def forward(self, images: Tensor) -> Tensor:
-        features = functional.normalize(self.fixed(images)[0].mean((2, 3)).float()) * 30
+        features = (
+            functional.normalize(self.fixed(functional.avg_pool2d(images, 2))[0].mean((2, 3)).float()) * 30
+        )
         return torch.cat([self.classifier(images), self.opinion(features).float()], dim=1)

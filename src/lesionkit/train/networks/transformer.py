@@ -1,4 +1,4 @@
-"""Vision transformers, cut down so that a CPU can train them: one to classify, and one to outline."""
+"""Vision transformers, cut down so that a CPU can train them: to classify, and to outline."""
 
 from typing import Any
 
@@ -47,6 +47,32 @@ class Transformer(nn.Module):
         tokens = self.backbone.forward_features(images)
         patches = tokens[:, self.backbone.num_prefix_tokens :].mean(1, keepdim=True)
         return self.head(torch.cat([tokens[:, :1], patches], dim=2))[:, 0].float()
+
+
+class Attentive(nn.Module):
+    """Each patch weighted by how much it matters; their mean, the embedding; and one linear layer on that.
+
+    So a patch's share in each logit is known exactly.
+    """
+
+    outputs = ("patches", "embedding", "logits")
+
+    def __init__(self, recipe: Recipe, classes: int) -> None:
+        super().__init__()
+        self.backbone = model = _trunk(recipe)
+        self.attention, self.head = (
+            nn.Linear(model.embed_dim, 1, bias=False),
+            nn.Linear(model.embed_dim, classes),
+        )
+        for layer in (self.attention, self.head):
+            nn.init.normal_(layer.weight, std=0.001)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
+        tokens = self.backbone.forward_features(images)[:, self.backbone.num_prefix_tokens :]
+        patches = tokens * (self.attention(tokens).softmax(1) * tokens.shape[1])
+        embedding = patches.mean(1)
+        grid = patches if self.training else patches.unflatten(1, self.backbone.patch_embed.grid_size)
+        return grid, embedding, self.head(embedding).float()
 
 
 class PatchOutline(nn.Module):

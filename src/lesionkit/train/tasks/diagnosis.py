@@ -1,9 +1,10 @@
-"""Training a network to tell the seven diagnoses apart."""
+"""Training a network to tell the diagnoses apart."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import batched
 
+import cv2
 import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
@@ -24,18 +25,25 @@ from lesionkit.models.model import Model, Run, bundled
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 from lesionkit.segment.network import lesion_map, working_size
+from lesionkit.train import mix
+from lesionkit.train.augment.faults import spoil
 from lesionkit.train.augment.framing import frame, lesion_box, whole
 from lesionkit.train.augment.table import augment
-from lesionkit.train.corpus import FOLDER
 from lesionkit.train.networks.classifier import Classifier
-from lesionkit.train.networks.transformer import Transformer
+from lesionkit.train.networks.transformer import Attentive, Transformer
 from lesionkit.train.recipe import Recipe, choose
 from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
 
-NETWORKS: dict[str, Callable[[Recipe, int], nn.Module]] = {"pooled": Classifier, "transformer": Transformer}
+NETWORKS: dict[str, Callable[[Recipe, int], nn.Module]] = {
+    "pooled": Classifier,
+    "transformer": Transformer,
+    "attentive": Attentive,
+}
 
 _SPARE = 0.12  # of the crop's side, stored on each side of it for turns and shifts
+_SMOOTHING = 0.02
+_TEMPERATURE, _LABEL_WEIGHT = 2.0, 0.25  # with a teacher
 
 
 @dataclass(frozen=True)
@@ -44,14 +52,19 @@ class DiagnosisTask(Task):
     source_column: str = ""
     """A column that names each photo's clinic. Each data set counts as a source anyway."""
 
-    needs = "one of the seven diagnoses"
+    leave_out: dict[str, str] = field(default_factory=dict)
+    """Cases with this value in this column are not used."""
+    faults: float = 0.0
+    """The chance that an example is photographed badly."""
+
+    needs = "a diagnosis that the recipe does not leave out"
 
     def __post_init__(self) -> None:
         for part in self.recipe.parts():
             choose(NETWORKS, part.network, "network")
 
     def usable(self, case: Case) -> bool:
-        return case.diagnosis in DIAGNOSES
+        return case.labelled and all(case.columns.get(name) != v for name, v in self.leave_out.items())
 
     def lacks(self, cases: Sequence[Case]) -> str:
         melanoma, benign = map(any, _outcomes(cases))
@@ -77,50 +90,53 @@ class DiagnosisTask(Task):
         return NETWORKS[self.recipe.network](self.recipe, len(DIAGNOSES))
 
     def chances(self, cases: Sequence[Case]) -> np.ndarray:
-        """Classes by the square root of their size, and melanoma equally often within every source.
-
-        Otherwise a clinic that sent mostly melanomas teaches the network to recognise that clinic's camera.
-        """
-        sizes = Counter(case.diagnosis for case in cases)
-        chances = np.array([sizes[case.diagnosis] ** -0.5 for case in cases])
-        melanoma = np.array([case.diagnosis == "mel" for case in cases])
-        sources = np.array([f"{c.columns[FOLDER]}/{c.columns.get(self.source_column, '')}" for c in cases])
-        share = chances[melanoma].sum() / chances.sum()
-        for source in np.unique(sources):
-            own = sources == source
-            if 0 < melanoma[own].sum() < own.sum():
-                total = chances[own].sum()
-                for kind, wanted in ((own & melanoma, share), (own & ~melanoma, 1 - share)):
-                    chances[kind] *= total * wanted / chances[kind].sum()
-        return chances
+        return mix.chances(cases, self.source_column)
 
     def example(self, train: Store, index: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         sample = train[index]
         box = lesion_box(sample.mask) or whole(sample)
-        framed = frame(sample, box, self.recipe.size, rng, zoom=(0.85, 1.3), shift=0.07, turned=0.7)
+        framed = frame(
+            sample, box, self.recipe.size, rng, zoom=(0.75, 1.3), shift=0.08, stretch=1.2, turned=0.6
+        )
         # The artefacts keep off the mask, which here stands for the lesion: the middle of the crop.
         height, width = framed.mask.shape
-        middle = np.zeros_like(framed.mask)
-        middle[height // 6 : -height // 6, width // 6 : -width // 6] = 255
+        middle = cv2.ellipse(
+            np.zeros_like(framed.mask), ((width / 2, height / 2), (0.7 * width, 0.7 * height), 0), (255,), -1
+        )
         pixels = augment(Sample(framed.pixels, middle), self.recipe.augment, rng).pixels
-        return pixels, np.array(DIAGNOSES.index(str(train.cases[index].diagnosis)))
+        label = mix.possible(train.cases[index]), mix.leanings(train, self.source_column)[index]
+        # A teacher sees the photo before it is spoiled, so that a worse photo learns the good one's answer.
+        return spoil(pixels, self.faults, rng)[0], *label, *([pixels] if self.recipe.teacher else [])
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
-        return functional.cross_entropy(output, targets[0], label_smoothing=0.02)
+        possible, leaning, *taught = targets
+        logs = (output + leaning).log_softmax(1)
+        surprise = -logs.masked_fill(~possible, -1e4).logsumexp(1).mean() - _SMOOTHING * logs.mean()
+        if not taught:
+            return surprise
+        own, wanted = ((logits / _TEMPERATURE).log_softmax(1) for logits in (output, taught[0]))
+        apart = functional.kl_div(own, wanted, reduction="batchmean", log_target=True)
+        return _TEMPERATURE**2 * apart + _LABEL_WEIGHT * surprise
 
     def score(self, run: Run, validation: Store) -> dict[str, float]:
         width, height = self.recipe.size
-        crops = (sample.pixels[sample.mask > 0].reshape(1, height, width, 3) for sample in validation)
-        probabilities = softmax(np.concatenate([run(crop) for crop in crops]))
-        truth = _labels(validation.cases)
-        melanoma_auc = auc(truth == 0, probabilities[:, 0])
-        balanced = balanced_accuracy(truth, probabilities.argmax(axis=1))
+        crops = (sample.pixels[sample.mask > 0].reshape(height, width, 3) for sample in validation)
+        logits = np.concatenate([run(np.stack(some)) for some in batched(crops, 32, strict=False)])
+        cases, probabilities = validation.cases, softmax(logits)
+        melanoma, sources = (
+            np.array([bool(c.melanoma) for c in cases]),
+            np.array(list(map(mix.source, cases))),
+        )
+        # Pooled, the sources' different mixes would flatter a network that can tell the sources apart.
+        parts = [own for name in np.unique(sources) if melanoma[own := sources == name].sum() >= FEWEST]
+        melanoma_auc = float(np.mean([auc(melanoma[own], probabilities[own, 0]) for own in parts or [...]]))
+        balanced = _balanced(cases, probabilities)
         goal = float(np.nan_to_num(0.8 * melanoma_auc) + 0.2 * balanced)
         return {"goal": goal, "melanoma_auc": melanoma_auc, "uncalibrated_balanced_accuracy": balanced}
 
     def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
         cases = validation.cases
-        logits, truth = case_logits(cases, model), _labels(cases)
+        logits, truth = case_logits(cases, model), np.array([bool(c.melanoma) for c in cases])
         population = f"{len(cases):,} {self.population}, {np.mean(truth == 0):.0%} of them melanomas"
         card = replace(model.card, classes=DIAGNOSES, population=population)
         card = fit_to_cases(card, cases, logits)
@@ -139,8 +155,10 @@ class DiagnosisTask(Task):
         return replace(card, scores=scores)
 
 
-def _labels(cases: Sequence[Case]) -> np.ndarray:
-    return np.array([DIAGNOSES.index(str(case.diagnosis)) for case in cases])
+def _balanced(cases: Sequence[Case], odds: np.ndarray) -> float:
+    """The balanced accuracy over the cases with an exact diagnosis."""
+    truth = np.array([DIAGNOSES.index(case.diagnosis) if case.diagnosis else -1 for case in cases])
+    return balanced_accuracy(truth[truth >= 0], odds[truth >= 0].argmax(axis=1))
 
 
 def _outcomes(cases: Sequence[Case]) -> tuple[list[bool], list[bool]]:

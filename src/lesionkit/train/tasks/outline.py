@@ -1,7 +1,7 @@
 """Training a network to outline the lesion."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -17,8 +17,9 @@ from lesionkit.models.model import Model, Run
 from lesionkit.photo.geometry import Box, Size
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import read_photo
-from lesionkit.segment.network import lesion_map
+from lesionkit.segment.network import LesionMap, lesion_map
 from lesionkit.train.augment.ashraf import SETS
+from lesionkit.train.augment.faults import spoil
 from lesionkit.train.augment.framing import frame, lesion_box, log_uniform, plain_skin, whole
 from lesionkit.train.augment.table import augment
 from lesionkit.train.confidence import with_confidence
@@ -70,6 +71,10 @@ class OutlineTask(Task):
     """The chance that an example is a crop without the lesion."""
     balance: bool = False
     """Whether each data set is drawn equally often, and its diagnoses by the square root of their size."""
+    faults: float = 0.0
+    """The chance that an example is photographed badly."""
+    detail: float = 1.0
+    """Photos are kept at this multiple of the recipe's size, so that close-ups stay sharp."""
 
     needs = "a mask"
 
@@ -82,42 +87,68 @@ class OutlineTask(Task):
             choose(NETWORKS, part.network, "network")
 
     def usable(self, case: Case) -> bool:
-        return case.mask is not None
+        return case.mask is not None or bool(self.recipe.teacher)
+
+    def lacks(self, cases: Sequence[Case]) -> str:
+        return "" if any(case.mask for case in cases) else "mask"
 
     def prepare(self, case: Case) -> Sample:
-        sample = masked_sample(case, self.recipe.size)
+        width, height = (round(self.detail * side) for side in self.recipe.size)
+        sample = masked_sample(case, (width, height))
         return Sample(inpaint_hair(sample.pixels), sample.mask) if self.hair_removal else sample
 
     def taught(self, teacher: Model, case: Case) -> Sample:
-        """Halfway between the mask and the teacher's map, which evens out the annotators' styles."""
         sample = self.prepare(case)
-        mask = (sample.mask + 255 * lesion_map(sample.pixels, teacher.run)) / 2
-        return Sample(sample.pixels, mask.round().astype(np.uint8))
+        return self.blended(case, sample, lesion_map(self._fitted(sample).pixels, teacher.run, 4))
+
+    def blended(self, case: Case, sample: Sample, values: LesionMap) -> Sample:
+        """Halfway between the mask and a teacher's map, which evens out the annotators' styles.
+
+        A photo without a mask has the map alone. It does show a lesion, however faint the teacher finds it.
+        """
+        taught = 255 * cv2.resize(values / max(values.max(), 1e-3), sample.mask.shape[::-1]).clip(0, 1)
+        return Sample(
+            sample.pixels, ((sample.mask + taught) / 2 if case.mask else taught).round().astype("u1")
+        )
+
+    def _fitted(self, sample: Sample) -> Sample:
+        planes = sample.pixels, sample.mask
+        return Sample(
+            *(cv2.resize(plane, self.recipe.size, interpolation=cv2.INTER_AREA) for plane in planes)
+        )
+
+    def _masked(self, validation: Store) -> Iterator[Sample]:
+        return (self._fitted(validation[index]) for index, case in enumerate(validation.cases) if case.mask)
 
     def chances(self, cases: Sequence[Case]) -> np.ndarray:
         if not self.balance:
             return super().chances(cases)
-        sizes = Counter((case.columns[FOLDER], case.diagnosis) for case in cases)
-        chances = np.array([sizes[case.columns[FOLDER], case.diagnosis] ** -0.5 for case in cases])
-        _, sets = np.unique([case.columns[FOLDER] for case in cases], return_inverse=True)
-        return chances / np.bincount(sets, chances)[sets]
+        sets = [f"{case.columns[FOLDER]}/{case.mask is None}" for case in cases]
+        sizes = Counter(zip(sets, (case.diagnosis for case in cases), strict=True))
+        chances = np.array([sizes[own, c.diagnosis] ** -0.5 for own, c in zip(sets, cases, strict=True)])
+        masked = np.array([case.mask is not None for case in cases])
+        # The photos without masks count as one set.
+        _, indices = np.unique(np.where(masked, sets, ""), return_inverse=True)
+        return chances / np.bincount(indices, chances)[indices]
 
     def network(self, train: Store) -> nn.Module:
         return NETWORKS[self.recipe.network](self.recipe)
 
     def example(self, train: Store, index: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        sample = self._framed(train[index], rng) if self.reframe else train[index]
+        sample = self._framed(train[index], rng) if self.reframe else self._fitted(train[index])
         sample = augment(sample, SETS[self.augment_set] | self.recipe.augment, rng)
-        return sample.pixels, sample.mask[None]
+        pixels = spoil(sample.pixels, self.faults, rng)[0] if self.faults else sample.pixels
+        return pixels, sample.mask[None]
 
     def _framed(self, sample: Sample, rng: np.random.Generator) -> Sample:
         size, draw = self.recipe.size, rng.random()
         if draw < self.plain_skin and (skin := plain_skin(sample, size, rng)):
             return skin
         if draw > 1 - self.close_up and (lesion := lesion_box(sample.mask)):
-            share = max(lesion.width / size[0], lesion.height / size[1], 0.15) * log_uniform(rng, 0.85, 2.6)
+            height, width = sample.mask.shape
+            share = max(lesion.width / width, lesion.height / height, 0.15) * log_uniform(rng, 0.85, 2.6)
             (x, y), half = lesion.centre, min(share, 1.0) / 2
-            box = Box(x - half * size[0], y - half * size[1], x + half * size[0], y + half * size[1])
+            box = Box(x - half * width, y - half * height, x + half * width, y + half * height)
             return frame(sample, box, size, rng, zoom=(1, 1))
         return frame(
             sample, whole(sample), size, rng, stretch=1.25, shift=0.25 if rng.random() < 0.15 else 0.08
@@ -127,10 +158,12 @@ class OutlineTask(Task):
         return LOSSES[self.loss_function](output, targets[0] / 255)
 
     def score(self, run: Run, validation: Store) -> dict[str, float]:
-        jaccards = [overlap(s.mask > 127, lesion_map(s.pixels, run) > 0.5).jaccard for s in validation]
+        jaccards = [
+            overlap(s.mask > 127, lesion_map(s.pixels, run) > 0.5).jaccard for s in self._masked(validation)
+        ]
         return {"jaccard": float(np.mean(jaccards))}
 
     def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
         card = replace(model.card, scores=self.score(model.run, validation))
-        card = with_confidence(card, model, validation.cases)
-        return with_postprocessing(card, model.run, validation)
+        card = with_confidence(card, model, [case for case in validation.cases if case.mask])
+        return with_postprocessing(card, model.run, lambda: self._masked(validation))

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import cv2
 import numpy as np
+import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
 from lesionkit.datasets.case import Case
 from lesionkit.errors import InputError
+from lesionkit.gate.quality import FAULTS
 from lesionkit.gate.suitability import KINDS, Kind, decide, dermoscopic_share, kind_probabilities
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run
@@ -20,6 +23,7 @@ from lesionkit.photo.read import read_photo
 from lesionkit.photo.window import window
 from lesionkit.segment.network import working_size
 from lesionkit.train.augment import artefacts, scenes
+from lesionkit.train.augment.faults import spoil
 from lesionkit.train.augment.framing import frame, log_uniform, plain_skin, whole
 from lesionkit.train.augment.table import augment
 from lesionkit.train.corpus import FOLDER
@@ -28,8 +32,9 @@ from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
 from lesionkit.train.tasks.outline import masked_sample
 
-_SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.22, Kind.NOT_SKIN: 0.28}  # of the examples, by their source
-_PLAIN_SKIN, _TOO_POOR = 0.4, 0.06  # of the dermoscopic examples, made into these where they can be
+_SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.27, Kind.NOT_SKIN: 0.23}  # of the examples, by their source
+_INKED = 0.12  # of the examples
+_PLAIN_SKIN, _TOO_POOR = 0.4, 0.04  # of the dermoscopic examples, made into these where they can be
 _REFUSED = 0.011  # of the validation dermoscopy may be refused, and a fifth of that as other things
 
 
@@ -39,6 +44,8 @@ class SuitabilityTask(Task):
     """The names of the data sets' folders that hold ordinary photos of skin."""
     not_skin: tuple[str, ...] = ()
     """The same for pictures of other things. All further sets are dermoscopic."""
+    faults: float = 0.0
+    """The chance that an example is photographed badly. The network learns how, and how much."""
     _indices: dict[Kind, list[int]] = field(default_factory=dict, init=False)
 
     needs = "a picture"
@@ -48,9 +55,9 @@ class SuitabilityTask(Task):
 
     def _kind(self, case: Case) -> Kind:
         folder = case.columns[FOLDER]
-        return (
-            Kind.CAMERA if folder in self.camera else Kind.NOT_SKIN if folder in self.not_skin else KINDS[0]
-        )
+        if case.kind == "camera" or folder in self.camera:
+            return Kind.CAMERA
+        return Kind.NOT_SKIN if folder in self.not_skin else Kind.DERMOSCOPIC
 
     def prepare(self, case: Case) -> Sample:
         # Other things are stored larger, so that close crops of the few pictures stay sharp.
@@ -63,7 +70,7 @@ class SuitabilityTask(Task):
             raise InputError(
                 f"The data has no {missing[0]} photos. The recipe's [settings] name their folders."
             )
-        return Gate(self.recipe, len(KINDS))
+        return Gate(self.recipe, len(KINDS) + len(FAULTS) + 1)
 
     def _of_kind(self, train: Store, kind: Kind) -> list[int]:
         if kind not in self._indices:
@@ -84,10 +91,15 @@ class SuitabilityTask(Task):
         else:
             pixels = (self._camera if kind is Kind.CAMERA else self._not_skin)(train, train[index], rng)
             sample = Sample(pixels, np.zeros(pixels.shape[:2], np.uint8))
-        # A dark ring is the mark of a dermatoscope, but a microscope or a retina camera has one too.
-        if rng.random() < (0.04 if kind is Kind.CAMERA else 0.25):
-            sample = artefacts.vignette(sample, rng)
-        return augment(sample, self.recipe.augment, rng).pixels, np.array(KINDS.index(kind))
+        before = sample.pixels
+        if rng.random() < _INKED:
+            sample = artefacts.ink(sample, rng)
+        inked = np.mean(cv2.absdiff(before, sample.pixels)[..., 1] > 25) > 0.002
+        # A ring is the mark of a dermatoscope, but a microscope or a retina camera has one too.
+        if rng.random() < (0.04 if kind is Kind.CAMERA else 0.33):
+            sample = (artefacts.vignette if rng.random() < 0.7 else artefacts.surround)(sample, rng)
+        pixels, strengths = spoil(augment(sample, self.recipe.augment, rng).pixels, self.faults, rng)
+        return pixels, np.array(KINDS.index(kind)), strengths, np.array(inked)
 
     def _framed(
         self, sample: Sample, rng: Generator, zoom: tuple[float, float], shift: float = 0.08
@@ -108,7 +120,7 @@ class SuitabilityTask(Task):
             return skin, Kind.PLAIN_SKIN
         sample = self._framed(sample, rng, (0.8, 1.5))
         if draw > 1 - _TOO_POOR:
-            sigma = self.recipe.size[0] * log_uniform(rng, 0.02, 0.09)
+            sigma = self.recipe.size[0] * log_uniform(rng, 0.03, 0.09)
             return Sample(
                 np.asarray(cv2.GaussianBlur(sample.pixels, (0, 0), sigma)), sample.mask
             ), Kind.TOO_POOR
@@ -116,10 +128,10 @@ class SuitabilityTask(Task):
 
     def _camera(self, train: Store, sample: Sample, rng: Generator) -> Pixels:
         draw = rng.random()
-        if draw < 0.6:
+        if draw < 0.7:
             return self._framed(sample, rng, (0.7, 1.3)).pixels
         far = self._framed(sample, rng, (0.4, 0.85), 0.2).pixels
-        return far if draw < 0.72 else scenes.limb_in_room(far, self._other(train, Kind.NOT_SKIN, rng), rng)
+        return far if draw < 0.8 else scenes.limb_in_room(far, self._other(train, Kind.NOT_SKIN, rng), rng)
 
     def _not_skin(self, train: Store, sample: Sample, rng: Generator) -> Pixels:
         draw = rng.random()
@@ -137,9 +149,17 @@ class SuitabilityTask(Task):
         return pixels
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
-        not_skin = (targets[0] == KINDS.index(Kind.NOT_SKIN)).float()
-        opinion = functional.binary_cross_entropy_with_logits(output[:, -1], not_skin)
-        return functional.cross_entropy(output[:, :-1], targets[0], label_smoothing=0.02) + opinion
+        kind, strengths, inked = targets
+        kinds, faults, ink, opinion = output.split([len(KINDS), len(FAULTS), 1, 1], dim=1)
+        binary = partial(functional.binary_cross_entropy_with_logits, reduction="none")
+        lesion = kind <= KINDS.index(Kind.CAMERA)
+        # Some photos have real ink, unknown to us. A bounded loss lets the network call it ink all the same.
+        inking = torch.where(inked, functional.softplus(-ink[:, 0]), 1.5 * ink[:, 0].sigmoid())
+        return (
+            functional.cross_entropy(kinds, kind, label_smoothing=0.02)
+            + binary(opinion[:, 0], (kind == KINDS.index(Kind.NOT_SKIN)).float()).mean()
+            + (lesion * (2 * binary(faults, strengths).sum(1) + inking)).mean()
+        )
 
     def _probabilities(self, run: Run, validation: Store) -> dict[Kind, np.ndarray]:
         rows: dict[Kind, list[np.ndarray]] = {}
