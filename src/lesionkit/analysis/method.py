@@ -38,10 +38,11 @@ class Found:
 
 @dataclass(frozen=True)
 class Classifier:
-    """A method's diagnosis. `model` holds its calibration."""
+    """A method's diagnosis. `model` holds its calibration. Without `camera`, it serves dermoscopy alone."""
 
     diagnose: Callable[[Photo, Outline], Diagnosis]
     model: Model | None = None
+    camera: Callable[[Photo, Outline], Diagnosis] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,9 @@
 """What a classifier concludes about a lesion."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
+
+import numpy as np
 
 from lesionkit.files.fields import About
 
@@ -28,17 +30,29 @@ class Diagnosis:
     ]
     probabilities: Annotated[
         dict[str, float] | None,
-        About("They sum to 1. Unknown for a two-class model.", "", 0, 1, column="p_{}", parts=NAMES),
+        About("They sum to 1. Unknown for a diagnosis that the model lacks.", "", 0, 1, column="p_{}", parts=NAMES),
     ] = None
     suspicious: Annotated[
         bool | None,
         About("The malignant diagnoses pass the operating point, if any. `false` does not exclude cancer."),
     ] = None
+    malignant_probability: Annotated[
+        float | None, About("The sum of the malignant diagnoses, which `suspicious` is decided on.", "", 0, 1)
+    ] = None
+    embedding: Annotated[np.ndarray | None, About("The network's features of the lesion.")] = field(
+        default=None, compare=False, repr=False
+    )
+
+    def __post_init__(self) -> None:
+        if self.malignant_probability is None:
+            shares = self.probabilities or {"mel": self.melanoma_probability}
+            total = sum(shares.get(name, 0.0) for name in MALIGNANT)
+            object.__setattr__(self, "malignant_probability", min(total, 1.0))
 
     @property
     def other_cancer(self) -> str | None:
         """The likeliest malignant diagnosis of a suspicious lesion, unless that is melanoma."""
         if not (self.suspicious and self.probabilities):
             return None
-        likeliest = max(MALIGNANT, key=self.probabilities.__getitem__)
+        likeliest = max(MALIGNANT, key=lambda name: (self.probabilities or {}).get(name, 0.0))
         return None if likeliest == "mel" else likeliest

@@ -1,20 +1,20 @@
 """A network's diagnosis from a crop round the lesion."""
 
-import cv2
+from dataclasses import replace
+
 import numpy as np
 
 from lesionkit.diagnose.calibration import read_logits
 from lesionkit.diagnose.diagnosis import Diagnosis
-from lesionkit.models.model import Model, Run
-from lesionkit.models.softmax import softmax
-from lesionkit.photo.geometry import Box, Pixels
+from lesionkit.models.card import Card
+from lesionkit.models.model import Model
+from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.window import window
-from lesionkit.segment.network import flipped, laid_out
+from lesionkit.segment.network import laid_out
 
 _CONTEXT = 1.25  # the crop's side over the lesion's
 _SMALLEST_SHARE = 0.35  # of the field's short side
-_SURE = 0.8  # On validation data, a second pass changes little above this probability.
 
 
 def crop_box(lesion: Box, field: Box) -> Box:
@@ -23,20 +23,18 @@ def crop_box(lesion: Box, field: Box) -> Box:
     return window(lesion.centre, side, side, field)
 
 
-def steady_logits(pixels: Pixels, run: Run) -> np.ndarray:
-    """The logits for a square picture: one pass where that is sure, else the mean with its mirror image."""
-    laid, _ = laid_out(pixels)
-    first = run(laid[None])[0]
-    if softmax(first).max() >= _SURE:
-        return first
-    return (first + run(flipped(np.asarray(cv2.transpose(laid)), (0, 1))[None])[0]) / 2
+def lesion_outputs(photo: Photo, lesion: Box, model: Model) -> dict[str, np.ndarray]:
+    """The model's uncalibrated `logits` for the lesion in that box, and whatever else it gives.
+
+    `patches` and `patch_logits` are grids that lie over `crop_box` as the photo shows it.
+    """
+    laid, restore = laid_out(photo.view(model.card.input_size, crop_box(lesion, photo.field)).pixels)
+    outputs = {name: batch[0] for name, batch in model.outputs(laid[None]).items()}
+    grids = {name: restore(values) for name, values in outputs.items() if values.ndim == 3}
+    return outputs | grids | {"logits": [*outputs.values()][-1]}
 
 
-def lesion_logits(photo: Photo, lesion: Box, model: Model) -> np.ndarray:
-    """The model's uncalibrated output for the lesion in that box."""
-    view = photo.view(model.card.input_size, crop_box(lesion, photo.field))
-    return steady_logits(view.pixels, model.run)
-
-
-def diagnose(photo: Photo, lesion: Box, model: Model) -> Diagnosis:
-    return read_logits(lesion_logits(photo, lesion, model), model.card)
+def diagnose(photo: Photo, lesion: Box, model: Model, card: Card) -> Diagnosis:
+    """`card` is the model's, for this kind of photo."""
+    outputs = lesion_outputs(photo, lesion, model)
+    return replace(read_logits(outputs["logits"], card), embedding=outputs.get("embedding"))

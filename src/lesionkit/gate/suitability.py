@@ -1,17 +1,20 @@
-"""What kind of picture a photo is, judged from its content."""
+"""What kind of picture a photo is, and how well it was taken, judged from its content."""
 
+from dataclasses import dataclass
 from enum import Enum
+from typing import Any
 
 import numpy as np
 
+from lesionkit.gate.quality import FAULTS
 from lesionkit.models.model import Run, bundled
 from lesionkit.models.softmax import softmax
 from lesionkit.photo.geometry import Pixels
 from lesionkit.photo.photo import Photo
-from lesionkit.segment.network import flipped, laid_out, working_size
+from lesionkit.segment.network import laid_out, working_size
 
 SMALLEST_SIDE_PX = 96
-_SURE = 0.85
+_SOFT = 0.25  # a grade of blur or shake that shows at a glance
 
 
 class Kind(Enum):
@@ -23,44 +26,54 @@ class Kind(Enum):
 
 
 KINDS = tuple(Kind)
+READINGS = (*(kind.value for kind in KINDS), *FAULTS, "ink", "second_opinion")
+"""The network's outputs. The last is a second opinion on `NOT_SKIN`."""
 
 
-def judge(photo: Photo) -> Kind:
-    model = bundled("suitability")
+@dataclass(frozen=True)
+class Verdict:
+    """`fault` is the one of `FAULTS` that is furthest past its limit. `strange` is a doubt that this is skin."""
+
+    kind: Kind
+    fault: str | None = None
+    strange: bool = False
+    blurred: bool = False
+    inked: bool = False
+
+
+def judge(photo: Photo) -> Verdict:
     if max(photo.field.width, photo.field.height) < SMALLEST_SIDE_PX:
-        return Kind.TOO_POOR
-    view = photo.view(working_size(photo.field, model.card.input_size))
-    return decide(kind_probabilities(view.pixels, model.run), model.card.operating_point)
+        return Verdict(Kind.TOO_POOR)
+    return decide(photo_readings(photo), bundled("suitability").card.operating_point)
 
 
-def kind_probabilities(pixels: Pixels, run: Run) -> np.ndarray:
-    """The probability of each of `KINDS`, then a second opinion on `NOT_SKIN`.
-
-    Where the network is unsure, it sees the half turn too.
-    """
-
-    def once(picture: Pixels) -> np.ndarray:
-        logits = run(picture[None])[0].astype(float)
-        return np.append(softmax(logits[:5]), 0.5 + 0.5 * np.tanh(logits[-1] / 2))
-
-    laid, _ = laid_out(pixels)
-    first = once(laid)
-    return first if first[0] > _SURE else (first + once(flipped(laid, (0, 1)))) / 2
+def photo_readings(photo: Photo) -> dict[str, float]:
+    model = bundled("suitability")
+    return readings(photo.view(working_size(photo.field, model.card.input_size)).pixels, model.run)
 
 
-def dermoscopic_share(probabilities: np.ndarray) -> np.ndarray:
-    """The probability of dermoscopy, given that the picture is not plain skin."""
-    return probabilities[..., 0] / np.maximum(1 - probabilities[..., 2], 1e-9)
+def readings(pixels: Pixels, run: Run) -> dict[str, float]:
+    """Each of `READINGS`, from 0 to 1."""
+    logits = run(laid_out(pixels)[0][None])[0].astype(float)
+    values = np.append(softmax(logits[: len(KINDS)]), 0.5 + 0.5 * np.tanh(logits[len(KINDS) :] / 2))
+    return dict(zip(READINGS, values.tolist(), strict=True))
 
 
-def decide(probabilities: np.ndarray, operating_point: dict[str, float]) -> Kind:
-    _, camera, plain, poor, other, opinion = probabilities
-    skin = other <= operating_point["not_skin"] and opinion <= operating_point["second_opinion"]
-    if plain > operating_point["plain_skin"]:
-        return Kind.PLAIN_SKIN
-    if skin and dermoscopic_share(probabilities) >= operating_point["dermoscopic"]:
-        return Kind.DERMOSCOPIC
-    # A mere doubt of the second opinion withholds the probability, but leaves the photo its outline.
-    doubt = opinion if opinion > 0.5 else 0.0
-    odds = {Kind.CAMERA: camera, Kind.TOO_POOR: poor, Kind.NOT_SKIN: max(other, doubt)}
-    return max(odds, key=odds.__getitem__)
+def decide(seen: dict[str, float], limits: dict[str, Any]) -> Verdict:
+    lesion = seen["dermoscopic"] + seen["camera"]
+    if seen["plain_skin"] > limits["plain_skin"]:
+        return Verdict(Kind.PLAIN_SKIN)
+    strange = seen["not_skin"] > limits["not_skin"] or seen["second_opinion"] > limits["second_opinion"]
+    # A mere doubt withholds the probability, but leaves the photo its outline.
+    if strange and max(seen["not_skin"], seen["second_opinion"]) > max(0.5, seen["too_poor"]):
+        return Verdict(Kind.NOT_SKIN)
+    if seen["too_poor"] > lesion:
+        return Verdict(Kind.TOO_POOR)
+    worst = max(FAULTS, key=lambda fault: seen[fault] / limits[fault])
+    return Verdict(
+        Kind.CAMERA if seen["camera"] > seen["dermoscopic"] else Kind.DERMOSCOPIC,
+        worst if seen[worst] > limits[worst] else None,
+        strange,
+        max(seen["blurred"], seen["shaken"]) > _SOFT,
+        seen["ink"] > 0.5,
+    )

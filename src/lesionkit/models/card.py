@@ -1,13 +1,17 @@
 """The card that every model carries inside its ONNX file."""
 
 import json
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
 
 from lesionkit.errors import InputError
 
-FORMAT = 1
+FORMAT = 2
 METADATA_KEY = "lesionkit.card"
+
+PhotoKind = Literal["dermoscopic", "camera"]
+
+_OF_A_KIND = ("priors", "calibration", "operating_point", "population")
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,9 @@ class Card:
     A network takes RGB bytes as (batch, height, width, 3) and applies `normalisation` inside its graph.
     `trained_on` and `calibrated_on` hold public ISIC ids, and content hashes for all other images,
     since a clinic's file names may name patients.
+
+    A diagnosis model's `priors`, `calibration`, `operating_point` and `population` are those for dermoscopy.
+    `camera` has the same four, if it serves camera photos too.
     """
 
     name: str
@@ -28,12 +35,24 @@ class Card:
     calibration: dict[str, Any] = field(default_factory=dict)
     operating_point: dict[str, Any] = field(default_factory=dict)
     population: str = ""
+    camera: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     licence: str = ""
     scores: dict[str, float] = field(default_factory=dict)
     recipe: dict[str, Any] = field(default_factory=dict)
     trained_on: frozenset[str] = field(default=frozenset(), repr=False)
     calibrated_on: frozenset[str] = field(default=frozenset(), repr=False)
+
+    def for_kind(self, kind: PhotoKind | None) -> Card | None:
+        """The card as it holds for that kind of photo, or None if the model does not serve it."""
+        if kind != "camera":
+            return self
+        return replace(self, **self.camera | {"priors": tuple(self.camera["priors"])}) if self.camera else None
+
+    def with_kind(self, kind: PhotoKind | None, fitted: Card) -> Card:
+        """The card with what `fitted` says of calibration and operating point, for that kind of photo."""
+        own = {name: getattr(fitted, name) for name in _OF_A_KIND}
+        return replace(self, camera=own) if kind == "camera" else replace(self, **own)
 
     def to_json(self) -> str:
         return json.dumps({"format": FORMAT, **asdict(self)}, default=sorted)

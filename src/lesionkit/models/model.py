@@ -47,8 +47,13 @@ class Model:
 
     def run(self, batch: np.ndarray) -> np.ndarray:
         """The model's last output for a batch."""
+        return [*self.outputs(batch).values()][-1]
+
+    def outputs(self, batch: np.ndarray) -> dict[str, np.ndarray]:
+        """Each of the model's outputs for a batch, by its name."""
         session = self._load()[0]
-        return session.run(None, {session.get_inputs()[0].name: np.ascontiguousarray(batch)})[-1]
+        values = session.run(None, {session.get_inputs()[0].name: np.ascontiguousarray(batch)})
+        return {output.name: value for output, value in zip(session.get_outputs(), values, strict=True)}
 
     def _load(self) -> tuple[Any, Card]:
         with self._lock:

@@ -73,7 +73,7 @@ def laid_out(pixels: Pixels) -> tuple[Pixels, Callable[[LesionMap], LesionMap]]:
     axes = tuple(axis for axis, lean in enumerate((down, right)) if lean < 0)
 
     def restore(values: LesionMap) -> LesionMap:
-        return np.ascontiguousarray(np.flip(values.T if upright else values, axes))
+        return np.ascontiguousarray(np.flip(values.swapaxes(0, 1) if upright else values, axes))
 
     laid = flipped(pixels, axes)
     return np.asarray(cv2.transpose(laid)) if upright else laid, restore

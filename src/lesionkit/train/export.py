@@ -6,16 +6,16 @@ from pathlib import Path
 
 import onnx
 import torch
-from torch import nn
 
 from lesionkit.models.card import Card
 from lesionkit.models.model import write_card
+from lesionkit.train.networks.backbone import FromBytes
 from lesionkit.train.weights import halve, quantised, restore_names
 
 _ANY_SHAPE = ("outline", "suitability")  # these follow the photo's shape; the others see their own size
 
 
-def export(network: nn.Module, card: Card, path: Path) -> None:
+def export(network: FromBytes, card: Card, path: Path) -> None:
     """Write `network`, which takes RGB bytes, with its card. It runs on one picture at a time."""
     width, height = card.input_size
     example = torch.zeros(1, height, width, 3, dtype=torch.uint8)
@@ -23,7 +23,7 @@ def export(network: nn.Module, card: Card, path: Path) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            network.eval(), (example,), dynamic_shapes=(free,), external_data=False, verbose=False
+            FromBytes(network.network, every_output=True).eval(), (example,), input_names=["pixels"], output_names=getattr(network.network, "outputs", ["logits"]), dynamic_shapes=(free,), external_data=False, verbose=False
         )
     assert program is not None
     model = program.model_proto

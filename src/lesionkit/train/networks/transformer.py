@@ -55,7 +55,7 @@ class Attentive(nn.Module):
     So a patch's share in each logit is known exactly.
     """
 
-    outputs = ("patches", "embedding", "logits")
+    outputs = ("patches", "patch_logits", "embedding", "logits")
 
     def __init__(self, recipe: Recipe, classes: int) -> None:
         super().__init__()
@@ -70,9 +70,8 @@ class Attentive(nn.Module):
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
         tokens = self.backbone.forward_features(images)[:, self.backbone.num_prefix_tokens :]
         patches = tokens * (self.attention(tokens).softmax(1) * tokens.shape[1])
-        embedding = patches.mean(1)
-        grid = patches if self.training else patches.unflatten(1, self.backbone.patch_embed.grid_size)
-        return grid, embedding, self.head(embedding).float()
+        grid, embedding = patches.unflatten(1, self.backbone.patch_embed.grid_size), patches.mean(1)
+        return grid, self.head(grid), embedding, self.head(embedding).float()
 
 
 class PatchOutline(nn.Module):
