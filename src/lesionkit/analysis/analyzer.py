@@ -11,18 +11,20 @@ import numpy as np
 import lesionkit
 from lesionkit.analysis.method import Found, Method
 from lesionkit.analysis.methods import METHODS
-from lesionkit.analysis.result import NONE_FOUND, NONE_THERE, WITHHOLDING, Result, Status
+from lesionkit.analysis.result import NONE_FOUND, NONE_THERE, Result, Status
 from lesionkit.errors import InputError
 from lesionkit.gate import suitability
-from lesionkit.gate.quality import FEWEST_PIXELS_ACROSS, SHARPNESS_SIDE_PX, has_glare, is_blurred
-from lesionkit.gate.suitability import Kind
+from lesionkit.gate.advice import LEAST_CONFIDENCE, advice
+from lesionkit.gate.familiarity import is_unfamiliar
+from lesionkit.gate.quality import FEWEST_PIXELS_ACROSS, has_glare
+from lesionkit.gate.suitability import Kind, Verdict
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.ruler.find import find_ruler
 from lesionkit.measure.stolz import check_structures
 from lesionkit.methods.aim import checked_aim, outline_aimed
 from lesionkit.methods.default import network_classifier, network_method
 from lesionkit.methods.own_outline import OwnOutline, own_outline
-from lesionkit.models.card import Card
+from lesionkit.models.card import Card, PhotoKind
 from lesionkit.models.model import Model, bundled
 from lesionkit.photo.again import way_back
 from lesionkit.photo.outline import Outline
@@ -36,12 +38,8 @@ _REFUSALS: dict[Kind, tuple[Status, str]] = {
     Kind.TOO_POOR: ("unsuitable", "The photo is too blurred or too small to read."),
     Kind.PLAIN_SKIN: ("no_lesion", NONE_FOUND),
 }
-_DOUBTS = {
-    Kind.CAMERA: "not_dermoscopic",
-    Kind.NOT_SKIN: "not_dermoscopic",
-    Kind.TOO_POOR: "poor_quality",
-    Kind.PLAIN_SKIN: "no_clear_lesion",
-}
+_DOUBTS = {Kind.NOT_SKIN: "unfamiliar", Kind.TOO_POOR: "poor_quality", Kind.PLAIN_SKIN: "no_clear_lesion"}
+_PHOTO_KINDS: dict[Kind, PhotoKind] = {Kind.DERMOSCOPIC: "dermoscopic", Kind.CAMERA: "camera"}
 
 
 def _with_its_photo[**P](
@@ -61,7 +59,7 @@ class Analyzer:
     `method` is a name from `lesionkit methods`, or a `Method` of your own. `segmenter` and `classifier`
     are ONNX files from `lesionkit train` that replace the default's. `texture` adds the texture features.
     `hair_removal`, `tta` (test-time augmentation) and `crf` switch a stage of the outline on or off.
-    `judge` says what kind of picture a photo is; only `Kind.DERMOSCOPIC` gets probabilities.
+    `judge` says what kind of picture a photo is, and how well it was taken.
     """
 
     def __init__(
@@ -74,7 +72,7 @@ class Analyzer:
         tta: bool | None = None,
         crf: bool | None = None,
         texture: bool = False,
-        judge: Callable[[Photo], Kind] = suitability.judge,
+        judge: Callable[[Photo], Verdict] = suitability.judge,
     ) -> None:
         if isinstance(method, str) and method not in METHODS:
             raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
@@ -142,7 +140,7 @@ class Analyzer:
             photo = read_photo(photo)
         except PhotoError as error:
             return self.failed(str(error))
-        return self._outline(photo, point, box, None)
+        return self._outline(photo, self._judge(photo), point, box, None)
 
     @_with_its_photo
     def analyze(
@@ -156,24 +154,29 @@ class Analyzer:
         outline: OwnOutline | None = None,
         structures: int | None = None,
         read_ruler: bool = True,
+        kind: PhotoKind | None = None,
     ) -> Result:
         """The outline, its measurements and the diagnosis. An unreadable photo gives the status `error`.
 
         `outline` is your own, to measure in place of the method's: a result's outline, a list of (x, y)
         points, or a mask. `structures` is the count of dermoscopic structures that completes Stolz's score.
         With `read_ruler`, a ruler in the photo gives the scale where there is no other, and checks any other.
+        `kind` is your word for what the photo is. It never overrides "not skin" or "too poor".
         """
         check_structures(structures)
+        if kind not in (None, *_PHOTO_KINDS.values()):
+            raise InputError(f"The kind of photo is dermoscopic or camera, not {kind!r}.")
         scale = scale if mm_per_pixel is None else Scale(mm_per_pixel)
         try:
             photo = read_photo(photo)
         except PhotoError as error:
             return self.failed(str(error))
-        result = self._outline(photo, point, box, None if outline is None else own_outline(outline, photo))
-        result = replace(result, scale=scale or photo.scale)
+        own, verdict = None if outline is None else own_outline(outline, photo), self._judge(photo)
+        result = self._outline(photo, verdict, point, box, own)
+        result = replace(result, photo_kind=kind or result.photo_kind, scale=scale or photo.scale)
         if (outline := result.outline) is None:
             return result
-        if read_ruler and (ruler := find_ruler(photo, "not_dermoscopic" not in result.warnings)):
+        if read_ruler and (ruler := find_ruler(photo, result.photo_kind != "camera")):
             result = replace(result, ruler=ruler, scale=result.scale or ruler.scale)
         view = working_view(photo, outline)
         measurements = measure(
@@ -184,10 +187,14 @@ class Analyzer:
             greyscale=photo.greyscale,
             structures=structures,
         )
+        confidence = result.outline_confidence
         seen = {
             "greyscale": photo.greyscale,
             "cut_off": measurements.cut_off,
-            "blur": is_blurred(photo.view(SHARPNESS_SIDE_PX).pixels),
+            "poor_quality": verdict.fault,
+            "unfamiliar": verdict.strange,
+            "doubtful_outline": confidence is not None and confidence < LEAST_CONFIDENCE,
+            "blur": verdict.blurred,
             "glare": has_glare(view.pixels, outline.mask_in(view)),
             "low_resolution": measurements.diameter_px < FEWEST_PIXELS_ACROSS,
             "ruler_disagrees": result.ruler and result.ruler.contradicts(result.scale),
@@ -199,34 +206,58 @@ class Analyzer:
             from lesionkit.measure.texture import texture_features
 
             result = replace(result, texture=texture_features(view, outline))
-        if WITHHOLDING.isdisjoint(warnings):
-            result = replace(result, diagnosis=self.classifier.diagnose(photo, outline))
-            if (card := self.diagnosis_card) and card.calibration.get("rough"):
-                result = replace(result, warnings=(*warnings, "rough_classifier"))
-        return result
+        if not advice(warnings):
+            result = self._diagnosed(photo, outline, result)
+        return replace(result, advice=advice(result.warnings, verdict.fault))
+
+    def _diagnosed(self, photo: Photo, outline: Outline, result: Result) -> Result:
+        camera, card = result.photo_kind == "camera", self.diagnosis_card
+        diagnosis = (self.classifier.camera if camera else self.classifier.diagnose)(photo, outline)
+        if diagnosis is None or is_unfamiliar(diagnosis.embedding, card):
+            return replace(
+                result, warnings=(*result.warnings, "unfamiliar" if diagnosis else "not_dermoscopic")
+            )
+        rough = card and (card.for_kind(result.photo_kind) or card).calibration.get("rough")
+        return replace(
+            result, diagnosis=diagnosis, warnings=result.warnings + ("rough_classifier",) * bool(rough)
+        )
 
     def failed(self, message: str) -> Result:
         """The result for a photo that could not be analysed."""
         return Result("error", message, method=self.method.name)
 
     def _outline(
-        self, photo: Photo, point: Sequence[float] | None, box: Sequence[float] | None, own: Outline | None
+        self,
+        photo: Photo,
+        verdict: Verdict,
+        point: Sequence[float] | None,
+        box: Sequence[float] | None,
+        own: Outline | None,
     ) -> Result:
         aim = checked_aim(photo, point, box)
-        result = Result("ok", method=self.method.name, size=photo.size)
-        kind = self._judge(photo)
+        result = Result(
+            "ok", method=self.method.name, size=photo.size, photo_kind=_PHOTO_KINDS.get(verdict.kind)
+        )
+        kind = verdict.kind
         # A person's outline is always measured, and a person may point at a lesion too faint for the judge.
         overruled = own or (any(aim) and kind is Kind.PLAIN_SKIN)
         if kind in _REFUSALS and not overruled:
             status, message = _REFUSALS[kind]
-            return replace(result, status=status, message=message)
+            return replace(result, status=status, message=message, advice=advice([_DOUBTS[kind]]))
         found = Found(own) if own else outline_aimed(self.method, photo, *aim)
         if found.outline is None:
             message = NONE_THERE if any(aim) else NONE_FOUND
-            return replace(result, status="no_lesion", message=message, warnings=found.warnings)
+            return replace(
+                result,
+                status="no_lesion",
+                message=message,
+                warnings=found.warnings,
+                advice=advice(["no_clear_lesion"]),
+            )
         # A hundredth of a pixel is far below any outline's error, and keeps the JSON short.
         outline = own or Outline(np.round(found.outline.points, 2), photo.size)
         warnings = (_DOUBTS[kind], *found.warnings) if kind in _DOUBTS else found.warnings
+        warnings += ("ink",) * verdict.inked
         return replace(
             result,
             outline=outline,

@@ -38,11 +38,14 @@ class Found:
 
 @dataclass(frozen=True)
 class Classifier:
-    """A method's diagnosis. `model` holds its calibration. Without `camera`, it serves dermoscopy alone."""
+    """A method's diagnosis. `model` holds its calibration. `camera` is the same for camera photos.
 
-    diagnose: Callable[[Photo, Outline], Diagnosis]
+    Either gives None where it does not serve that kind of photo.
+    """
+
+    diagnose: Callable[[Photo, Outline], Diagnosis | None]
     model: Model | None = None
-    camera: Callable[[Photo, Outline], Diagnosis] | None = None
+    camera: Callable[[Photo, Outline], Diagnosis | None] = lambda photo, outline: None
 
 
 @dataclass(frozen=True)

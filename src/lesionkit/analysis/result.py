@@ -15,6 +15,7 @@ from lesionkit.files.fields import About, columns_of, from_json, to_json, to_row
 from lesionkit.measure.measurements import Measurements
 from lesionkit.photo.geometry import Box, Mask, Pixels, Size
 from lesionkit.photo.grid import Grid
+from lesionkit.models.card import PhotoKind
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.scale import Ruler, Scale
@@ -27,17 +28,19 @@ NONE_FOUND = "No lesion: none found; this does not exclude one."
 NONE_THERE = "No lesion where you pointed: none found; this does not exclude one."
 
 WARNINGS = {
-    "not_dermoscopic": "This does not look like a dermoscopic photo, the only kind that the probabilities "
-    "were validated for, so they are withheld.",
-    "no_clear_lesion": "The photo looks like plain skin, so the probabilities are withheld. "
-    "A closer photo of the lesion may help.",
-    "poor_quality": "The photo is too blurred or too small to read, so the probabilities are withheld.",
+    "not_dermoscopic": "This is not a dermoscopic photo, the only kind that this classifier serves, "
+    "so the probabilities are withheld.",
+    "unfamiliar": "This is unlike the photos that the model has learned from, so the probabilities are withheld.",
+    "doubtful_outline": "The outline may well not be the lesion's, so the probabilities are withheld.",
+    "no_clear_lesion": "The photo looks like plain skin, so the probabilities are withheld.",
+    "poor_quality": "The photo is too poor for a safe answer, so the probabilities are withheld.",
     "greyscale": "The photo has no colour, so colours and probabilities are withheld.",
     "cut_off": "The lesion reaches the edge of the photo. Its size is a lower bound.",
     "several_lesions": "There seems to be more than one lesion. Only the outlined one was assessed; "
     "point at another to assess it.",
     "not_detected": "The detector found no lesion. The method `default` misses fewer: try it.",
     "blur": "The photo is blurred, which makes every figure less reliable.",
+    "ink": "There seems to be pen ink on or beside the lesion. It can raise a false alarm, or move the outline.",
     "glare": "Glare hides part of the lesion, which makes every figure less reliable.",
     "low_resolution": "The lesion is under 48 pixels across, which hides its fine structure: a melanoma is "
     "more easily missed. Use the camera's own file, or a closer photo.",
@@ -48,8 +51,6 @@ WARNINGS = {
     "rough_classifier": "Do not rely on these probabilities: they were calibrated on too few melanomas, "
     "from under 20 patients.",
 }
-WITHHOLDING = frozenset({"not_dermoscopic", "no_clear_lesion", "poor_quality", "greyscale"})
-"""With any of these warnings, the probabilities and `suspicious` are all withheld."""
 
 LARGEST_CROP_PX = 1024
 
@@ -65,6 +66,8 @@ class Result:
     ]
     message: Annotated[str, About("Why the status is not `ok`.")] = ""
     warnings: Annotated[tuple[str, ...], About("What makes the figures less reliable.", "codes")] = ()
+    advice: Annotated[str | None, About("What would make a withheld photo answerable.")] = None
+    photo_kind: Annotated[PhotoKind | None, About("`camera` is a close-up without a dermatoscope.")] = None
     diagnosis: Annotated[Diagnosis | None, About("Null whenever the probabilities are withheld.")] = None
     outline_confidence: Annotated[
         float | None, About("The Jaccard to expect of the outline. Unknown for your own.", "", 0, 1)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT, Diagnosis
+from lesionkit.diagnose.diagnosis import MALIGNANT, Diagnosis
 from lesionkit.models.card import Card
 from lesionkit.models.softmax import softmax
 
-MELANOMA_SENSITIVITY = 0.94
-"""The share of melanomas that the operating point flags. It is set high because it slips on new clinics."""
+MELANOMA_SENSITIVITY = 0.95
+"""The share of melanomas that an operating point is fitted to flag."""
 
 
 def calibrated(logits: np.ndarray, card: Card) -> np.ndarray:
@@ -27,12 +27,14 @@ def read_logits(logits: np.ndarray, card: Card) -> Diagnosis:
     threshold = card.operating_point.get("threshold")
     return Diagnosis(
         melanoma_probability=by_class["mel"],
-        probabilities=by_class if card.classes == DIAGNOSES else None,
+        probabilities=by_class if len(card.classes) > 2 else None,
         suspicious=None if threshold is None else bool(_malignancy(probabilities, card) >= threshold),
     )
 
 
-def fit_calibration(card: Card, logits: np.ndarray, possible: np.ndarray) -> Card:
+def fit_calibration(
+    card: Card, logits: np.ndarray, possible: np.ndarray, weights: np.ndarray | None = None
+) -> Card:
     """The card with one scale, a bias for each class, and the class priors fitted by maximum likelihood.
 
     `possible` is (cases, classes), true for each class that a case's label allows: one class for an exact
@@ -40,22 +42,24 @@ def fit_calibration(card: Card, logits: np.ndarray, possible: np.ndarray) -> Car
     """
     from scipy.optimize import minimize
 
+    weights = np.ones(len(logits)) if weights is None else weights
+
     def cost(values: np.ndarray) -> float:
         likelihood = (softmax(np.exp(values[0]) * logits + values[1:]) * possible).sum(axis=1)
         # The weak prior keeps a class that the cases lack from becoming impossible.
-        return float(-np.log(likelihood + 1e-12).sum() + 0.05 * np.square(values).sum())
+        return float(-weights @ np.log(likelihood + 1e-12) + 0.05 * np.square(values).sum())
 
     values = minimize(cost, np.zeros(logits.shape[1] + 1), method="L-BFGS-B").x
     card = replace(card, calibration={"scale": float(np.exp(values[0])), "bias": values[1:].tolist()})
-    return replace(card, priors=tuple(calibrated(logits, card).mean(axis=0).tolist()))
+    return replace(card, priors=tuple(np.average(calibrated(logits, card), 0, weights).tolist()))
 
 
 def fit_operating_point(
     card: Card, logits: np.ndarray, melanoma: Sequence[bool], benign: Sequence[bool]
 ) -> Card:
-    """The card with the threshold on the probability of malignancy that flags 94% of these melanomas."""
-    malignancy = _malignancy(calibrated(logits, card), card)[np.asarray(melanoma, bool)]
-    threshold = float(np.quantile(malignancy, 1 - MELANOMA_SENSITIVITY, method="lower"))
+    """The card with the threshold on the probability of malignancy that flags 95% of these melanomas."""
+    melanomas = malignancy(logits, card)[np.asarray(melanoma, bool)]
+    threshold = float(np.quantile(melanomas, 1 - MELANOMA_SENSITIVITY, method="lower"))
     card = replace(card, operating_point={"threshold": threshold})
     familiar = performance(card, logits, melanoma, benign)
     return replace(card, operating_point={"threshold": threshold, "familiar": familiar})
@@ -65,13 +69,18 @@ def performance(
     card: Card, logits: np.ndarray, melanoma: Sequence[bool], benign: Sequence[bool]
 ) -> dict[str, Any]:
     """The shares of melanomas flagged and of benign lesions cleared at the card's operating point."""
-    flagged = _malignancy(calibrated(logits, card), card) >= card.operating_point["threshold"]
+    flagged = malignancy(logits, card) >= card.operating_point["threshold"]
     return {
         "sensitivity": float(flagged[np.asarray(melanoma, bool)].mean()),
         "specificity": float(1 - flagged[np.asarray(benign, bool)].mean()),
         "melanomas": int(sum(melanoma)),
         "benign": int(sum(benign)),
     }
+
+
+def malignancy(logits: np.ndarray, card: Card) -> np.ndarray:
+    """The calibrated probability of any malignant diagnosis."""
+    return _malignancy(calibrated(logits, card), card)
 
 
 def _malignancy(probabilities: np.ndarray, card: Card) -> np.ndarray:

@@ -30,7 +30,14 @@ class Diagnosis:
     ]
     probabilities: Annotated[
         dict[str, float] | None,
-        About("They sum to 1. Unknown for a diagnosis that the model lacks.", "", 0, 1, column="p_{}", parts=NAMES),
+        About(
+            "They sum to 1. Unknown for a diagnosis that the model lacks.",
+            "",
+            0,
+            1,
+            column="p_{}",
+            parts=NAMES,
+        ),
     ] = None
     suspicious: Annotated[
         bool | None,

@@ -8,9 +8,11 @@ import cv2
 import numpy as np
 
 from lesionkit.analysis.method import SWITCHES, Classifier, Found, Method, Target
+from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.diagnose.network import diagnose
 from lesionkit.methods.aim import cut_by
 from lesionkit.methods.stages import Stages
+from lesionkit.models.card import PhotoKind
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Mask, Pixels
 from lesionkit.photo.grid import Grid
@@ -47,7 +49,11 @@ def network_method(name: str, segmenter: Model) -> Method:
 
 
 def network_classifier(model: Model) -> Classifier:
-    return Classifier(lambda photo, outline: diagnose(photo, outline.box, model), model)
+    def for_kind(kind: PhotoKind, photo: Photo, outline: Outline) -> Diagnosis | None:
+        card = model.card.for_kind(kind)
+        return diagnose(photo, outline.box, model, card) if card else None
+
+    return Classifier(partial(for_kind, "dermoscopic"), model, partial(for_kind, "camera"))
 
 
 def network_outline(

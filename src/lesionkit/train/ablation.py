@@ -49,7 +49,7 @@ def ablate(
     data: Sequence[str | Path],
     folder: str | Path,
     *,
-    external: str | Path | None = None,
+    external: str | Path | Sequence[str | Path] | None = None,
     progress: Progress | None = None,
     tell: Tell = lambda lines: None,
 ) -> list[dict[str, Any]]:

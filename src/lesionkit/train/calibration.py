@@ -11,7 +11,7 @@ from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Target
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
-from lesionkit.diagnose.calibration import fit_calibration, fit_operating_point
+from lesionkit.diagnose.calibration import MELANOMA_SENSITIVITY, fit_calibration, malignancy
 from lesionkit.diagnose.network import lesion_outputs
 from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.methods.default import network_outline
@@ -20,6 +20,8 @@ from lesionkit.models.model import Model, bundled
 from lesionkit.photo.read import read_photo
 from lesionkit.train import mix
 from lesionkit.train.corpus import FOLDER
+
+_ENOUGH = 100  # melanomas
 
 
 def kind_of(case: Case) -> PhotoKind:
@@ -56,12 +58,27 @@ def fitted(card: Card, cases: Sequence[Case], logits: np.ndarray, population: st
         one = fit_calibration(card, logits[chosen], possible, weights / weights.mean())
         one = replace(one, population=f"{len(own):,} {population}, weighted to {one.priors[0]:.0%} melanomas")
         if enough:
-            one = fit_operating_point(one, logits[chosen], melanoma, sources, allowance)
+            threshold = safe_threshold(malignancy(logits[chosen], one)[melanoma], np.array(sources)[melanoma])
+            one = replace(one, operating_point={"threshold": allowance * threshold})
         else:
             # A threshold set on a handful of melanomas would clear many others.
             one = replace(one, operating_point={}, calibration=one.calibration | {"rough": True})
         card = card.with_kind(kind, one)
     return card
+
+
+def safe_threshold(melanomas: np.ndarray, sources: np.ndarray) -> float:
+    """The probability that 95% of the melanomas reach in the hardest source.
+
+    A source with too few to tell is joined by the next hardest, until they have a hundred together.
+    """
+
+    def reached(own: np.ndarray) -> float:
+        return float(np.quantile(own, 1 - MELANOMA_SENSITIVITY, method="lower"))
+
+    groups = sorted((melanomas[sources == name] for name in np.unique(sources)), key=reached)
+    hardest = np.searchsorted(np.cumsum([len(group) for group in groups]), _ENOUGH) + 1
+    return min(map(reached, [np.concatenate(groups[:hardest]), *groups[hardest:]]))
 
 
 def measured(model: Model, external: Sequence[Case]) -> Card:
@@ -78,7 +95,9 @@ def measured(model: Model, external: Sequence[Case]) -> Card:
     for (kind, source), own in answers.items():
         if (one := card.for_kind(kind)) and one.operating_point:
             rows = [*one.operating_point.get("measured", []), _performance(source, own)]
-            card = card.with_kind(kind, replace(one, operating_point=one.operating_point | {"measured": rows}))
+            card = card.with_kind(
+                kind, replace(one, operating_point=one.operating_point | {"measured": rows})
+            )
     return card
 
 

@@ -39,3 +39,13 @@ def load_checkpoint(path: Path) -> tuple[Tensors, dict[str, Any]]:
             # A copy, since Windows cannot replace a file while a tensor still maps it.
             groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
     return groups, facts
+
+
+def widened(stored: dict[str, Tensor], wanted: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Version 1's last layers have fewer outputs, such as seven diagnoses. The further ones start at zero."""
+    heads = [name for name in stored.keys() & wanted.keys() if "head" in name.split(".")[-2:]]
+    return stored | {name: with_rows(stored[name], len(wanted[name])) for name in heads}
+
+
+def with_rows(tensor: Tensor, count: int) -> Tensor:
+    return torch.cat([tensor, tensor.new_zeros(max(count - len(tensor), 0), *tensor.shape[1:])])

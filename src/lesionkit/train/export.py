@@ -23,7 +23,13 @@ def export(network: FromBytes, card: Card, path: Path) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            FromBytes(network.network, every_output=True).eval(), (example,), input_names=["pixels"], output_names=getattr(network.network, "outputs", ["logits"]), dynamic_shapes=(free,), external_data=False, verbose=False
+            FromBytes(network.network, every_output=True).eval(),
+            (example,),
+            input_names=["pixels"],
+            output_names=getattr(network.network, "outputs", ["logits"]),
+            dynamic_shapes=(free,),
+            external_data=False,
+            verbose=False,
         )
     assert program is not None
     model = program.model_proto

@@ -7,30 +7,43 @@ from torch import Tensor, nn
 
 from lesionkit.errors import InputError
 from lesionkit.models.model import Model
+from lesionkit.train.checkpoint import widened
 from lesionkit.train.weights import stored_weights
 
 
 @torch.no_grad()
 def load_weights(network: nn.Module, model: Model, pictures: np.ndarray) -> None:
-    """Make `network` compute what `model` does, ready to learn from pictures like these.
-
-    The export folds a batch normalisation into the convolution before it. Here that convolution keeps the
-    folded filters, and the normalisation takes the statistics of `pictures` with the scale and shift that
-    undo them. So the first steps of training, which normalise by the batch, start from the same function.
-    """
+    """Make `network` compute what `model` does, ready to learn from pictures like these."""
     graph = onnx.load(model.path).graph
     stored = {name: torch.from_numpy(values.copy()) for name, values in stored_weights(graph).items()}
-    biases = {
-        node.input[1]: node.input[2] for node in graph.node if node.op_type == "Conv" and node.input[2:]
-    }
     mismatch = InputError(
         f"{model.path} is not the network that the recipe describes, so it cannot be fine-tuned."
     )
     try:
-        network.load_state_dict(stored, strict=False)
+        network.load_state_dict(widened(stored, network.state_dict()), strict=False)
     except RuntimeError as error:
         raise mismatch from error
+    if any(isinstance(module, nn.BatchNorm2d) for module in network.modules()):
+        _unfold_norms(network, graph, stored, pictures)
+    expected = model.run(pictures[:1])
+    output = network.eval()(torch.from_numpy(pictures[:1])).numpy()[:, : expected.shape[1]]
+    # A quantised model also rounds what passes between its layers.
+    slack = 0.15 * float(np.ptp(expected)) if model.card.recipe.get("quantise") else 0.0
+    if output.shape != expected.shape or not np.allclose(output, expected, rtol=0.02, atol=0.05 + slack):
+        raise mismatch
 
+
+def _unfold_norms(
+    network: nn.Module, graph: onnx.GraphProto, stored: dict[str, Tensor], pictures: np.ndarray
+) -> None:
+    """The export folds a batch normalisation into the convolution before it, so it has no weights to load.
+
+    Here that convolution keeps the folded filters, and the normalisation takes the statistics of `pictures`
+    with the scale and shift that undo them. So training, which normalises by the batch, starts unchanged.
+    """
+    biases = {
+        node.input[1]: node.input[2] for node in graph.node if node.op_type == "Conv" and node.input[2:]
+    }
     names = {module: name for name, module in network.named_modules()}
     last: list[nn.Conv2d] = []
 
@@ -55,11 +68,6 @@ def load_weights(network: nn.Module, model: Model, pictures: np.ndarray) -> None
         for module in names
         if isinstance(module, nn.BatchNorm2d | nn.Conv2d)
     ]
-    output = network.eval()(torch.from_numpy(pictures))[:1].numpy()
+    network.eval()(torch.from_numpy(pictures))
     for hook in hooks:
         hook.remove()
-    expected = model.run(pictures[:1])
-    # A quantised model also rounds what passes between its layers.
-    slack = 0.15 * float(np.ptp(expected)) if model.card.recipe.get("quantise") else 0.0
-    if output.shape != expected.shape or not np.allclose(output, expected, rtol=0.02, atol=0.05 + slack):
-        raise mismatch

@@ -21,7 +21,7 @@ from torch.utils.data import DataLoader
 from lesionkit.batch.stream import core_count
 from lesionkit.errors import InputError
 from lesionkit.models.model import Run
-from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint
+from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint, widened, with_rows
 from lesionkit.train.curves import History, goals
 from lesionkit.train.depthwise import fix_depthwise
 from lesionkit.train.recipe import Recipe
@@ -237,12 +237,12 @@ def _save(
 def _restore(path: Path, networks: dict[str, Any], optimizer: torch.optim.Optimizer) -> dict[str, Any]:
     groups, state = load_checkpoint(path)
     for name, network in networks.items():
-        network.load_state_dict(groups.pop(name))
+        network.load_state_dict(widened(groups.pop(name), network.state_dict()))
     moments = {int(name.split()[1]): tensors for name, tensors in groups.items()}
     optimizer.load_state_dict({**optimizer.state_dict(), "state": moments})
     # The fused optimiser walks memory directly, so each moment must be laid out as its parameter is.
     for parameter, entries in optimizer.state.items():
         for name, moment in entries.items():
-            if moment.shape == parameter.shape:
-                entries[name] = torch.empty_like(parameter).copy_(moment)
+            if moment.ndim:
+                entries[name] = torch.empty_like(parameter).copy_(with_rows(moment, len(parameter)))
     return state

@@ -31,6 +31,11 @@ def first_networks(task: Task, train: Store, start: Model | None = None) -> list
     return networks
 
 
+def rebuilt(task: Task, train: Store, model: Model) -> FromBytes:
+    """The network that `task` once trained into `model`."""
+    return joined(first_networks(task, train, model))
+
+
 def joined(networks: Sequence[FromBytes]) -> FromBytes:
     """One network that shares the weights of these."""
     return networks[0] if len(networks) == 1 else FromBytes(Ensemble(each.network for each in networks))

@@ -17,14 +17,15 @@ from lesionkit.files.outputs import claim_outputs
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
 from lesionkit.train.augment.table import AUGMENTATIONS
-from lesionkit.train.corpus import Corpus, gather
+from lesionkit.train.calibration import measured
+from lesionkit.train.corpus import FOLDER, Corpus, gather
 from lesionkit.train.curves import History, write_curves
 from lesionkit.train.export import export
 from lesionkit.train.folder import CACHE, CHECKPOINT, MEMBERS, claim_folder
 from lesionkit.train.loop import fit, processes
-from lesionkit.train.members import first_networks, joined
+from lesionkit.train.members import first_networks, joined, rebuilt
 from lesionkit.train.networks.backbone import NORMALISATION
-from lesionkit.train.recipe import Recipe, checked, choose, starting_model, teaching_model
+from lesionkit.train.recipe import Recipe, checked, choose, make_recipe, starting_model, teaching_model
 from lesionkit.train.store import Store, build_store, fingerprint
 from lesionkit.train.svm import train_svm
 from lesionkit.train.task import Task
@@ -56,13 +57,13 @@ def train(
     data: Sequence[str | Path],
     folder: str | Path,
     *,
-    external: str | Path | None = None,
+    external: str | Path | Sequence[str | Path] | None = None,
     progress: Progress | None = None,
     tell: Tell = lambda lines: None,
 ) -> Model:
     """Train into `folder`, going on from its checkpoint if it has one.
 
-    `external` is a data set from other clinics. A finished classifier is scored on it for its card.
+    `external` names data sets that nothing is fitted on. A finished classifier is scored on them for its card.
     `tell` gets lines for the user: what was left out of the data, and each validation's figures.
     """
     folder, progress, team = Path(folder), progress or Progress(disable=True), processes()
@@ -89,7 +90,8 @@ def train(
             "Do not rely on this model's probabilities, and it will give no `suspicious`. Both need "
             f"validation melanomas from {FEWEST} patients, and there are {melanomas}."
         )
-    outside = _external_cases(external, task, corpus, learned) if external else []
+    others = [external] if isinstance(external, str | Path) else external or []
+    outside = [case for other in others for case in _external_cases(other, task, corpus, learned)]
     with team.main_process_first():
         if team.is_main_process:
             claim_folder(folder, recipe, corpus.train + corpus.validation, start, teacher)
@@ -102,19 +104,32 @@ def train(
         stores = _prepare(task, teacher, corpus, folder / CACHE, progress)
 
     networks = first_networks(task, stores[0], start)
+    guide = (
+        rebuilt(make_task(make_recipe(teacher.card.recipe)), stores[0], teacher)
+        if teacher and task.taught_each_step
+        else None
+    )
     for part, network in zip(recipe.parts(), networks, strict=True):
         own = folder / MEMBERS / part.name if recipe.members else folder
-        _train_network(replace(task, recipe=part), network, stores, own, progress, tell)
+        _train_network(replace(task, recipe=part), network, guide, stores, own, progress, tell)
     if team.is_main_process:
         card, uncalibrated = _card(recipe, corpus, start, teacher), folder / CACHE / "uncalibrated.onnx"
         export(joined(networks), card, uncalibrated)
-        write_card(uncalibrated, task.finish(Model(uncalibrated), stores[1], outside), path)
+        write_card(uncalibrated, task.finish(Model(uncalibrated), stores[1]), path)
+        if outside:
+            write_card(path, measured(Model(path), outside), path)
     team.wait_for_everyone()
     return Model(path)
 
 
 def _train_network(
-    task: Task, network: nn.Module, stores: tuple[Store, Store], folder: Path, progress: Progress, tell: Tell
+    task: Task,
+    network: nn.Module,
+    teacher: nn.Module | None,
+    stores: tuple[Store, Store],
+    folder: Path,
+    progress: Progress,
+    tell: Tell,
 ) -> None:
     recipe, is_main = task.recipe, processes().is_main_process
     bar = progress.add_task(f"Training {escape(recipe.name)}", total=recipe.steps)
@@ -125,7 +140,7 @@ def _train_network(
             write_curves(history, folder)
             tell([", ".join(f"{name} {round(value, 4)}" for name, value in history[-1].items())])
 
-    history = fit(task, network, *stores, folder / CHECKPOINT, watch)
+    history = fit(task, network, *stores, folder / CHECKPOINT, watch, teacher)
     progress.remove_task(bar)
     if is_main:
         if history[-1]["step"] < recipe.steps:
@@ -134,7 +149,10 @@ def _train_network(
 
 
 def _external_cases(path: str | Path, task: Task, corpus: Corpus, learned: frozenset[str]) -> list[Case]:
-    cases = [case for case in read_dataset(path).cases if task.usable(case)]
+    """A data set's test split, or all of it where it has none."""
+    tag = {FOLDER: Path(path).resolve().name}
+    cases = [replace(case, columns=case.columns | tag) for case in read_dataset(path).cases if case.labelled]
+    cases = [case for case in cases if case.split == "test"] or cases
     if missing := task.lacks(cases) if cases else f"photo with {task.needs}":
         raise InputError(f"The external data {path} has no {missing}.")
     used = learned | {case.key for case in corpus.train + corpus.validation}

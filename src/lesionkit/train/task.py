@@ -21,6 +21,8 @@ class Task:
     recipe: Recipe
     needs: ClassVar[str]
     """What a usable case has, for the message when none does."""
+    taught_each_step: ClassVar[bool] = False
+    """Whether a teacher answers every example as it is drawn."""
 
     def usable(self, case: Case) -> bool:
         raise NotImplementedError
@@ -34,8 +36,8 @@ class Task:
         raise NotImplementedError
 
     def taught(self, teacher: Model, case: Case) -> Sample:
-        """The same for a training case, with what the teacher makes of it."""
-        raise NotImplementedError
+        """The same for a training case, with what a teacher makes of it, unless it teaches at each step."""
+        return self.prepare(case)
 
     def network(self, train: Store) -> nn.Module:
         raise NotImplementedError
@@ -55,9 +57,6 @@ class Task:
         """Validation figures. The weights with the highest first figure are kept."""
         raise NotImplementedError
 
-    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
-        """The exported model's card, with all that is fitted on validation data.
-
-        `external` are cases from other clinics, which are only reported on.
-        """
+    def finish(self, model: Model, validation: Store) -> Card:
+        """The exported model's card, with all that is fitted on validation data."""
         raise NotImplementedError

@@ -116,7 +116,7 @@ class DetectionTask(OutlineTask):
             "melanoma_auc": melanoma_auc,
         }
 
-    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
+    def finish(self, model: Model, validation: Store) -> Card:
         """Calibrate on the class scores as yolo-fuzzy reads them, if both classes are there."""
         card = replace(
             model.card, classes=CLASSES, scores={"box_iou": self.score(model.run, validation)["box_iou"]}

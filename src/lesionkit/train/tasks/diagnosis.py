@@ -12,20 +12,19 @@ from torch.nn import functional
 from lesionkit.datasets.case import Case
 from lesionkit.diagnose.calibration import (
     calibrated,
-    performance,
     softmax,
 )
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.diagnose.network import crop_box
 from lesionkit.evaluate.calibrate import FEWEST
-from lesionkit.evaluate.logits import case_logits, fit_to_cases
 from lesionkit.evaluate.scores import auc, balanced_accuracy, calibration_error
+from lesionkit.gate.familiarity import fit_familiar
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run, bundled
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 from lesionkit.segment.network import lesion_map, working_size
-from lesionkit.train import mix
+from lesionkit.train import calibration, mix
 from lesionkit.train.augment.faults import spoil
 from lesionkit.train.augment.framing import frame, lesion_box, whole
 from lesionkit.train.augment.table import augment
@@ -42,6 +41,7 @@ NETWORKS: dict[str, Callable[[Recipe, int], nn.Module]] = {
 }
 
 _SPARE = 0.12  # of the crop's side, stored on each side of it for turns and shifts
+_FAMILIAR = 1000  # validation photos, with fewer of which much that is familiar would seem strange
 _SMOOTHING = 0.02
 _TEMPERATURE, _LABEL_WEIGHT = 2.0, 0.25  # with a teacher
 
@@ -56,8 +56,11 @@ class DiagnosisTask(Task):
     """Cases with this value in this column are not used."""
     faults: float = 0.0
     """The chance that an example is photographed badly."""
+    allowance: float = 1.0
+    """The threshold is multiplied by this, for clinics whose melanomas are harder than any here."""
 
     needs = "a diagnosis that the recipe does not leave out"
+    taught_each_step = True
 
     def __post_init__(self) -> None:
         for part in self.recipe.parts():
@@ -67,7 +70,7 @@ class DiagnosisTask(Task):
         return case.labelled and all(case.columns.get(name) != v for name, v in self.leave_out.items())
 
     def lacks(self, cases: Sequence[Case]) -> str:
-        melanoma, benign = map(any, _outcomes(cases))
+        melanoma, benign = any(c.melanoma for c in cases), any(c.presumed_benign for c in cases)
         return "melanoma" if not melanoma else "" if benign else "benign lesion"
 
     def prepare(self, case: Case) -> Sample:
@@ -134,23 +137,18 @@ class DiagnosisTask(Task):
         goal = float(np.nan_to_num(0.8 * melanoma_auc) + 0.2 * balanced)
         return {"goal": goal, "melanoma_auc": melanoma_auc, "uncalibrated_balanced_accuracy": balanced}
 
-    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
-        cases = validation.cases
-        logits, truth = case_logits(cases, model), np.array([bool(c.melanoma) for c in cases])
-        population = f"{len(cases):,} {self.population}, {np.mean(truth == 0):.0%} of them melanomas"
-        card = replace(model.card, classes=DIAGNOSES, population=population)
-        card = fit_to_cases(card, cases, logits)
-        if len({case.group for case in cases if case.melanoma}) < FEWEST:
-            # A threshold set on a handful of melanomas would clear others with a stated sensitivity of 100%.
-            card = replace(card, operating_point={}, calibration=card.calibration | {"rough": True})
-        elif external:
-            elsewhere = performance(card, case_logits(external, model), *_outcomes(external))
-            card = replace(card, operating_point=card.operating_point | {"other_clinics": elsewhere})
-        probabilities = calibrated(logits, card)
+    def finish(self, model: Model, validation: Store) -> Card:
+        cases, outputs = validation.cases, calibration.case_outputs(validation.cases, model)
+        card = replace(model.card, classes=DIAGNOSES)
+        card = calibration.fitted(card, cases, outputs["logits"], self.population, self.allowance)
+        if "embedding" in outputs and len(cases) >= _FAMILIAR:
+            card = replace(card, settings={"familiar": fit_familiar(outputs["embedding"])})
+        probabilities = calibrated(outputs["logits"], card)
+        melanoma = np.array([bool(case.melanoma) for case in cases])
         scores = {
-            "melanoma_auc": auc(truth == 0, probabilities[:, 0]),
-            "balanced_accuracy": balanced_accuracy(truth, (probabilities / card.priors).argmax(axis=1)),
-            "calibration_error": calibration_error(truth == 0, probabilities[:, 0]),
+            "melanoma_auc": auc(melanoma, probabilities[:, 0]),
+            "balanced_accuracy": _balanced(cases, probabilities / card.priors),
+            "calibration_error": calibration_error(melanoma, probabilities[:, 0]),
         }
         return replace(card, scores=scores)
 
@@ -159,8 +157,3 @@ def _balanced(cases: Sequence[Case], odds: np.ndarray) -> float:
     """The balanced accuracy over the cases with an exact diagnosis."""
     truth = np.array([DIAGNOSES.index(case.diagnosis) if case.diagnosis else -1 for case in cases])
     return balanced_accuracy(truth[truth >= 0], odds[truth >= 0].argmax(axis=1))
-
-
-def _outcomes(cases: Sequence[Case]) -> tuple[list[bool], list[bool]]:
-    """Which cases are melanomas, and which are benign."""
-    return [bool(case.melanoma) for case in cases], [case.presumed_benign for case in cases]

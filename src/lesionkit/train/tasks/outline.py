@@ -163,7 +163,7 @@ class OutlineTask(Task):
         ]
         return {"jaccard": float(np.mean(jaccards))}
 
-    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
+    def finish(self, model: Model, validation: Store) -> Card:
         card = replace(model.card, scores=self.score(model.run, validation))
         card = with_confidence(card, model, [case for case in validation.cases if case.mask])
         return with_postprocessing(card, model.run, lambda: self._masked(validation))

@@ -1,4 +1,4 @@
-"""Training a network to tell dermoscopy from everything that must not get a probability."""
+"""Training a network to tell the kind of a picture, and its faults."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from torch.nn import functional
 from lesionkit.datasets.case import Case
 from lesionkit.errors import InputError
 from lesionkit.gate.quality import FAULTS
-from lesionkit.gate.suitability import KINDS, Kind, decide, dermoscopic_share, kind_probabilities
+from lesionkit.gate.suitability import KINDS, READINGS, Kind, decide, readings
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, Run
 from lesionkit.photo.geometry import Pixels
@@ -35,7 +35,8 @@ from lesionkit.train.tasks.outline import masked_sample
 _SHARES = {Kind.DERMOSCOPIC: 0.5, Kind.CAMERA: 0.27, Kind.NOT_SKIN: 0.23}  # of the examples, by their source
 _INKED = 0.12  # of the examples
 _PLAIN_SKIN, _TOO_POOR = 0.4, 0.04  # of the dermoscopic examples, made into these where they can be
-_REFUSED = 0.011  # of the validation dermoscopy may be refused, and a fifth of that as other things
+_REFUSED = 0.002  # of the validation lesions may pass each of these limits
+_LEAST_LIMITS = {"not_skin": 0.2, "second_opinion": 0.2, "plain_skin": 0.5}
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class SuitabilityTask(Task):
     """The same for pictures of other things. All further sets are dermoscopic."""
     faults: float = 0.0
     """The chance that an example is photographed badly. The network learns how, and how much."""
+    limits: dict[str, float] = field(default_factory=dict)
+    """The grade of each fault past which an answer is withheld."""
     _indices: dict[Kind, list[int]] = field(default_factory=dict, init=False)
 
     needs = "a picture"
@@ -70,7 +73,7 @@ class SuitabilityTask(Task):
             raise InputError(
                 f"The data has no {missing[0]} photos. The recipe's [settings] name their folders."
             )
-        return Gate(self.recipe, len(KINDS) + len(FAULTS) + 1)
+        return Gate(self.recipe, len(READINGS) - 1)
 
     def _of_kind(self, train: Store, kind: Kind) -> list[int]:
         if kind not in self._indices:
@@ -112,7 +115,7 @@ class SuitabilityTask(Task):
 
     def _other(self, train: Store, kind: Kind, rng: Generator) -> Pixels:
         zoom = (1.0, 4.0) if kind is Kind.NOT_SKIN else (0.9, 1.5)
-        return self._framed(train[rng.choice(self._of_kind(train, kind))], rng, zoom, 0.3).pixels
+        return self._framed(train[int(rng.choice(self._of_kind(train, kind)))], rng, zoom, 0.3).pixels
 
     def _dermoscopic(self, sample: Sample, rng: Generator) -> tuple[Sample, Kind]:
         draw = rng.random()
@@ -161,34 +164,29 @@ class SuitabilityTask(Task):
             + (lesion * (2 * binary(faults, strengths).sum(1) + inking)).mean()
         )
 
-    def _probabilities(self, run: Run, validation: Store) -> dict[Kind, np.ndarray]:
-        rows: dict[Kind, list[np.ndarray]] = {}
+    def _readings(self, run: Run, validation: Store) -> dict[Kind, list[dict[str, float]]]:
+        rows: dict[Kind, list[dict[str, float]]] = {}
         for case, sample in zip(validation.cases, validation, strict=True):
             size = working_size(whole(sample), self.recipe.size)
             pixels = np.asarray(cv2.resize(sample.pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
-            rows.setdefault(self._kind(case), []).append(kind_probabilities(pixels, run))
-        return {kind: np.array(found) for kind, found in rows.items()}
+            rows.setdefault(self._kind(case), []).append(readings(pixels, run))
+        return rows
 
     def score(self, run: Run, validation: Store) -> dict[str, float]:
-        rows = self._probabilities(run, validation)
-        right = {kind.value: float(found[:, KINDS.index(kind)].mean()) for kind, found in rows.items()}
+        rows = self._readings(run, validation)
+        right = {kind.value: float(np.mean([seen[kind.value] for seen in own])) for kind, own in rows.items()}
         return {"mean_probability": float(np.mean(list(right.values()))), **right}
 
-    def finish(self, model: Model, validation: Store, external: Sequence[Case]) -> Card:
-        rows = self._probabilities(model.run, validation)
-        dermoscopy = rows[Kind.DERMOSCOPIC]
-        point = {
-            "dermoscopic": float(np.quantile(dermoscopic_share(dermoscopy), _REFUSED)),
-            "not_skin": float(np.quantile(dermoscopy[:, 4], 1 - _REFUSED / 5)),
-            "second_opinion": float(np.quantile(dermoscopy[:, 5], 1 - _REFUSED / 5)),
-            "plain_skin": float(max(0.5, np.quantile(dermoscopy[:, 2], 1 - _REFUSED / 5))),
+    def finish(self, model: Model, validation: Store) -> Card:
+        rows = self._readings(model.run, validation)
+        lesions = rows[Kind.DERMOSCOPIC] + rows.get(Kind.CAMERA, [])
+        limits = {
+            name: max(least, float(np.quantile([seen[name] for seen in lesions], 1 - _REFUSED)))
+            for name, least in _LEAST_LIMITS.items()
         }
+        limits |= dict.fromkeys(FAULTS, 0.5) | self.limits
         scores = {
-            f"{kind.value}_answered": float(
-                np.mean([decide(row, point) is Kind.DERMOSCOPIC for row in found])
-            )
-            for kind, found in rows.items()
+            f"{kind.value}_recognised": float(np.mean([decide(seen, limits).kind is kind for seen in own]))
+            for kind, own in rows.items()
         }
-        return replace(
-            model.card, classes=tuple(k.value for k in KINDS), operating_point=point, scores=scores
-        )
+        return replace(model.card, classes=READINGS, operating_point=limits, scores=scores)
