@@ -9,7 +9,7 @@ from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.diagnose.calibration import fit_calibration, fit_operating_point
 from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT
-from lesionkit.diagnose.network import lesion_logits
+from lesionkit.diagnose.network import lesion_outputs
 from lesionkit.methods.default import network_outline
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, bundled
@@ -22,7 +22,7 @@ def case_logits(cases: Sequence[Case], model: Model) -> np.ndarray:
     def logits(case: Case) -> np.ndarray:
         photo = read_photo(case.image)
         outline = network_outline(photo, Target(photo.field), bundled("outline")).outline
-        return lesion_logits(photo, outline.box if outline else photo.field, model)
+        return lesion_outputs(photo, outline.box if outline else photo.field, model)["logits"]
 
     return np.array(list(map_in_order(logits, cases)))
 
