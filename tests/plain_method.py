@@ -8,10 +8,10 @@ from photo_files import encoded
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Classifier, Found, Method
 from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
-from lesionkit.gate.suitability import Kind
+from lesionkit.gate.suitability import Kind, Verdict
 from lesionkit.photo.outline import Outline
 
-PROBABILITIES = dict(zip(DIAGNOSES, (0.2, 0.5, 0.1, 0.05, 0.05, 0.05, 0.05), strict=True))
+PROBABILITIES = dict(zip(DIAGNOSES, (0.2, 0.5, 0.1, 0.05, 0.05, 0.05, 0.05, 0.0), strict=True))
 SIZE = (200, 150)
 
 
@@ -41,7 +41,7 @@ def constant(photo, found):
 
 
 def dermoscopic(photo):
-    return Kind.DERMOSCOPIC
+    return Verdict(Kind.DERMOSCOPIC)
 
 
 def plain_analyzer(name="plain", outline=threshold, **settings):

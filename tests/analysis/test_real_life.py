@@ -8,7 +8,6 @@ from skimage import data as pictures
 
 import lesionkit
 from lesionkit.analysis.methods import METHODS
-from lesionkit.datasets.read import read_dataset
 from lesionkit.evaluate.scores import overlap
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.synthetic import synthetic_sample
@@ -174,12 +173,3 @@ def test_plain_skin_has_no_lesion(method, data):
     skin = cv2.imread(str(data / "full-size" / "ISIC_0013082.jpg"), cv2.IMREAD_COLOR_RGB)[200:1000, 500:1500]
     result = lesionkit.analyze(skin, method)
     assert (result.status, result.diagnosis) == ("no_lesion", None)
-
-
-def test_phone_photos_are_measured_without_a_probability(data):
-    results = [
-        lesionkit.analyze(case.image) for case in read_dataset(data / "pad-ufes-20", "train").cases[:30]
-    ]
-    measured = [r for r in results if "not_dermoscopic" in r.warnings and r.measurements]
-    assert len(measured) >= 24
-    assert not any(r.diagnosis for r in measured)

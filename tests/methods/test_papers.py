@@ -12,7 +12,7 @@ from lesionkit.analysis.result import WARNINGS
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.evaluate.evaluation import evaluate
 from lesionkit.evaluate.scores import overlap
-from lesionkit.gate.suitability import Kind
+from lesionkit.gate.suitability import Kind, Verdict
 from lesionkit.methods.yolo_fuzzy import fuzzy_outline
 from lesionkit.methods.yolo_grabcut import grabcut_outline
 from lesionkit.models.model import bundled
@@ -83,7 +83,9 @@ def test_a_second_lesion_is_reported_and_can_be_pointed_at(sample, name):
         mole, shape = (plane[::step, ::step] for plane in sample)
         mask[y:, x:][: shape.shape[0], : shape.shape[1]] = shape[:, : 768 - x]
         pixels[mask] = mole[shape]
-    analyzer = Analyzer(name, judge=lambda photo: Kind.DERMOSCOPIC)  # A collage need not pass for skin.
+    analyzer = Analyzer(
+        name, judge=lambda photo: Verdict(Kind.DERMOSCOPIC)
+    )  # A collage need not pass for skin.
     main, other = (analyzer.segment(pixels, point=point) for point in (None, (648, 132)))
     assert "several_lesions" in main.warnings
     assert overlap(masks[0], main.mask).jaccard > 0.7

@@ -224,7 +224,7 @@ def test_a_teacher_softens_the_training_masks_only(small, run, outlined, tmp_pat
     assert [len(data) for data in plain & taught] == [4 * 4 * 64 * 64]  # the four validation photos
     task, case = OutlineTask(recipe), read_dataset(outlined, "train").cases[0]
     sample = task.prepare(case)
-    halfway = (sample.mask + 255 * lesion_map(sample.pixels, run[1].run)) / 2
+    halfway = (sample.mask + 255 * (values := lesion_map(sample.pixels, run[1].run, 4)) / values.max()) / 2
     np.testing.assert_allclose(task.taught(run[1], case).mask, halfway, atol=0.51)
     with pytest.raises(InputError, match="another teacher"):
         train(replace(recipe, teacher="unet"), [outlined], tmp_path)
