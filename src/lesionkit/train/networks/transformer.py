@@ -70,8 +70,10 @@ class Attentive(nn.Module):
     def forward(self, images: Tensor) -> tuple[Tensor, ...]:
         tokens = self.backbone.forward_features(images)[:, self.backbone.num_prefix_tokens :]
         patches = tokens * (self.attention(tokens).softmax(1) * tokens.shape[1])
-        grid, embedding = patches.unflatten(1, self.backbone.patch_embed.grid_size), patches.mean(1)
-        return grid, self.head(grid), embedding, self.head(embedding).float()
+        embedding = patches.mean(1)
+        if not self.training:  # In training, some may have been left out.
+            patches = patches.unflatten(1, self.backbone.patch_embed.grid_size)
+        return patches, self.head(patches), embedding, self.head(embedding).float()
 
 
 class PatchOutline(nn.Module):
