@@ -19,7 +19,7 @@ import torch
 from lesionkit.datasets.read import read_dataset
 from lesionkit.segment.crf import Crf
 from lesionkit.train.corpus import FOLDER
-from lesionkit.train.loop import draw_batch, fit
+from lesionkit.train.loop import Batches, fit
 from lesionkit.train.members import first_networks
 from lesionkit.train.recipe import read_recipe
 from lesionkit.train.run import make_task
@@ -37,15 +37,14 @@ def main(data: str, name: str = "outline-first") -> None:
     ends = []
     with tempfile.TemporaryDirectory() as folder:
         train, validation = (
-            build_store(some, task.prepare, Path(folder) / f"{len(some)}.bin", lambda count: None)
-            for some in (cases, cases[:1])
+            build_store(some, task.prepare, Path(folder) / f"{len(some)}.bin") for some in (cases, cases[:1])
         )
         network, checkpoint = first_networks(task, train)[0], Path(folder) / "checkpoint"
         fit(task, network, train, validation, checkpoint, lambda *_: ends.append(time.process_time()))
         step_s = float(np.median(np.diff(ends[WARM_UP - 1 : -1])))
         started = time.process_time()
         for step in range(TIMED):
-            draw_batch(task, train, task.chances(cases), step)
+            Batches(task, train)[step]
         loading_s = (time.process_time() - started) / TIMED
         pixels, mask = (cv2.resize(plane, (256, 256)) for plane in (train[0].pixels, train[0].mask))
     print(f"A step: {1000 * step_s:.0f} ms, or {task.recipe.batch_size / step_s:.0f} photos a second")

@@ -25,7 +25,7 @@ from lesionkit.train.tasks.outline import OutlineTask
 
 def stored(task, data, folder):
     cases = read_dataset(data, "train").cases
-    return build_store(cases, task.prepare, folder / "store.bin", lambda count: None)
+    return build_store(cases, task.prepare, folder / "store.bin")
 
 
 def test_each_cycle_is_half_as_long_again_and_peaks_a_tenth_lower(tiny):
@@ -120,7 +120,7 @@ def test_two_processes_share_each_batch(outlined, tmp_path, monkeypatch):
     for rank in (0, 1):
         team = SimpleNamespace(process_index=rank, num_processes=2, device=torch.device("cpu"))
         monkeypatch.setattr(loop, "processes", lambda team=team: team)
-        batches.append(loop.draw_batch(task, store, np.ones(len(store)), 1)[1])
+        batches.append(loop.Batches(task, store)[1][1])
         loop.backward(task, network, batches[-1])
     assert len(batches[0][0]) == 2
     assert not np.array_equal(batches[0][0], batches[1][0])

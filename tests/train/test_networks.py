@@ -9,15 +9,15 @@ import pytest
 import torch
 from made_data import lesion
 
-from lesionkit.gate.suitability import KINDS
+from lesionkit.gate.suitability import READINGS
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model
 from lesionkit.train.export import export
 from lesionkit.train.fine_tune import load_weights
 from lesionkit.train.loop import runner
 from lesionkit.train.networks.backbone import FromBytes
-from lesionkit.train.networks.classifier import Classifier
 from lesionkit.train.networks.gate import Gate
+from lesionkit.train.networks.pooled import Pooled
 from lesionkit.train.networks.pyramid import Pyramid
 from lesionkit.train.networks.transformer import PatchOutline, Transformer
 from lesionkit.train.networks.yolo import Yolo
@@ -41,6 +41,7 @@ PIXELS, MASKS = (
     for planes in zip(*map(lesion, range(4)), strict=True)
 )
 LABELS = np.array([0, 1, 0, 1])
+DIAGNOSED = [np.eye(8, dtype=bool)[LABELS], np.zeros((4, 8), "f4")]
 
 # For each network: its task, how it is built, its targets and the shape of its output.
 CONTRACTS = {
@@ -57,14 +58,19 @@ CONTRACTS = {
         [255 * MASKS[:, None]],
         (1, 64, 96),
     ),
-    "pooled": ("diagnosis", lambda recipe: Classifier(recipe, 7), [LABELS], (7,)),
+    "pooled": ("diagnosis", lambda recipe: Pooled(recipe, 8), DIAGNOSED, (8,)),
     "transformer": (
         "diagnosis",
-        lambda recipe: Transformer(replace(recipe, backbone="test_vit", blocks=2), 7),
-        [LABELS],
-        (7,),
+        lambda recipe: Transformer(replace(recipe, backbone="test_vit", blocks=2), 8),
+        DIAGNOSED,
+        (8,),
     ),
-    "gate": ("suitability", lambda recipe: Gate(recipe, len(KINDS)), [LABELS], (len(KINDS) + 1,)),
+    "gate": (
+        "suitability",
+        lambda recipe: Gate(recipe, len(READINGS) - 1),
+        [LABELS, np.zeros((4, 6), "f4"), LABELS > 0],
+        (len(READINGS),),
+    ),
     "yolo": (
         "detection",
         lambda recipe: Yolo(replace(recipe, width=32), np.linspace((0.1, 0.1), (0.9, 0.9), 9), 2, 1),

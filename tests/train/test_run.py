@@ -228,7 +228,7 @@ def test_a_teacher_softens_the_training_masks_only(small, run, outlined, tmp_pat
     np.testing.assert_allclose(task.taught(run[1], case).mask, halfway, atol=0.51)
     with pytest.raises(InputError, match="another teacher"):
         train(replace(recipe, teacher="unet"), [outlined], tmp_path)
-    with pytest.raises(InputError, match="Only an outline model"):
+    with pytest.raises(InputError, match="A teacher is"):
         train(replace(recipe, teacher="diagnosis"), [outlined], tmp_path)
 
 

@@ -13,9 +13,9 @@ from lesionkit.diagnose.network import crop_box
 from lesionkit.errors import InputError
 from lesionkit.files.fields import About, columns_of, from_json, to_json, to_row
 from lesionkit.measure.measurements import Measurements
+from lesionkit.models.card import PhotoKind
 from lesionkit.photo.geometry import Box, Mask, Pixels, Size
 from lesionkit.photo.grid import Grid
-from lesionkit.models.card import PhotoKind
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.scale import Ruler, Scale
@@ -30,7 +30,7 @@ NONE_THERE = "No lesion where you pointed: none found; this does not exclude one
 WARNINGS = {
     "not_dermoscopic": "This is not a dermoscopic photo, the only kind that this classifier serves, "
     "so the probabilities are withheld.",
-    "unfamiliar": "This is unlike the photos that the model has learned from, so the probabilities are withheld.",
+    "unfamiliar": "This is unlike what the model has learned from, so the probabilities are withheld.",
     "doubtful_outline": "The outline may well not be the lesion's, so the probabilities are withheld.",
     "no_clear_lesion": "The photo looks like plain skin, so the probabilities are withheld.",
     "poor_quality": "The photo is too poor for a safe answer, so the probabilities are withheld.",
@@ -40,7 +40,7 @@ WARNINGS = {
     "point at another to assess it.",
     "not_detected": "The detector found no lesion. The method `default` misses fewer: try it.",
     "blur": "The photo is blurred, which makes every figure less reliable.",
-    "ink": "There seems to be pen ink on or beside the lesion. It can raise a false alarm, or move the outline.",
+    "ink": "There seems to be pen ink on or beside the lesion, which can raise a false alarm.",
     "glare": "Glare hides part of the lesion, which makes every figure less reliable.",
     "low_resolution": "The lesion is under 48 pixels across, which hides its fine structure: a melanoma is "
     "more easily missed. Use the camera's own file, or a closer photo.",

@@ -10,6 +10,7 @@ from lesionkit.datasets.hints import Hints
 from lesionkit.errors import InputError
 from lesionkit.measure.stolz import check_structures
 from lesionkit.methods.aim import checked_aim
+from lesionkit.models.card import PhotoKind
 from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoError, read_photo
@@ -34,6 +35,7 @@ class Options:
     structures: int | None = None
     read_ruler: bool = True
     hints: Hints | None = None
+    kind: PhotoKind | None = None
 
     def __post_init__(self) -> None:
         if self.scale and self.camera:

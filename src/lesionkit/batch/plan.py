@@ -46,7 +46,12 @@ class Plan:
         for image, source in self.paths.items():
             row, _ = self._rows.get(image, (None, ()))
             scale = Scale(row.mm_per_pixel, "table") if row and row.mm_per_pixel else None
-            yield Job(image, source, self.options.for_photo(scale=scale), self._masks.get(image, ()))
+            yield Job(
+                image,
+                source,
+                self.options.for_photo(scale=scale, kind=row and row.kind),
+                self._masks.get(image, ()),
+            )
 
     def visit(self, image: str) -> Visit:
         """Every photo has every column of the table. In a study, each has a lesion, if only its own."""

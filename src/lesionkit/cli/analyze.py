@@ -4,7 +4,7 @@ import json
 import sys
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -55,6 +55,9 @@ def analyze(
         ),
     ] = None,
     read_ruler: ReadRulerOption = True,
+    kind: Annotated[
+        Literal["dermoscopic", "camera"] | None, Option(help="What the photos are. Else each is judged.")
+    ] = None,
     table: Annotated[
         Path | None, Option(metavar="FILE", help="A CSV or workbook to join, a row a photo.")
     ] = None,
@@ -102,6 +105,7 @@ def analyze(
         box=numbers("--box", box, "X0,Y0,X1,Y1"),
         structures=structures,
         read_ruler=read_ruler,
+        kind=kind,
     )
     analyzer = Analyzer(
         method,

@@ -7,7 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lesionkit.cli.batches import say
+from lesionkit.cli.progress import with_progress
 from lesionkit.errors import needs_extra
+from lesionkit.files.progress import silent
 
 
 def train(
@@ -19,17 +21,16 @@ def train(
         Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in steps=200. May be repeated."),
     ] = None,
     external: Annotated[
-        Path | None,
-        Option(metavar="DATA", help="Photos from other clinics, on which a finished classifier is reported."),
+        list[Path] | None,
+        Option(
+            metavar="DATA", help="Test photos, on which a finished classifier is reported. May be repeated."
+        ),
     ] = None,
 ) -> None:
     """Train a model from a recipe. The same command goes on after an interruption.
 
     A recipe with a list of values for a setting trains a model for each, and prints a table.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
     from lesionkit.train.recipe import read_values
 
     values = read_values(recipe, changes or ())
@@ -42,19 +43,16 @@ def train(
     def tell(lines: Sequence[str]) -> None:
         say(lines if is_main else (), aside=True)
 
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not (is_main and console.is_terminal)) as progress:
-        if len(recipes) == 1:
-            model = run.train(
-                recipes["baseline"], data, output, external=external, progress=progress, tell=tell
-            )
-            lines = [f"Wrote {model.path}. On validation data:"]
-            lines += [f"  {name}: {value:.4g}" for name, value in model.card.scores.items()]
-        else:
-            rows = ablation.ablate(recipes, data, output, external=external, progress=progress, tell=tell)
-            cells = [[f"{v:.4f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
-            lines = [
-                f"Wrote {output / ablation.TABLE}. On validation data:",
-                *aligned([list(rows[0]), *cells]),
-            ]
+    progress = with_progress if is_main else silent
+    if len(recipes) == 1:
+        model = run.train(recipes["baseline"], data, output, external=external, progress=progress, tell=tell)
+        lines = [f"Wrote {model.path}. On validation data:"]
+        lines += [f"  {name}: {value:.4g}" for name, value in model.card.scores.items()]
+    else:
+        rows = ablation.ablate(recipes, data, output, external=external, progress=progress, tell=tell)
+        cells = [[f"{v:.4f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
+        lines = [
+            f"Wrote {output / ablation.TABLE}. On validation data:",
+            *aligned([list(rows[0]), *cells]),
+        ]
     say(lines if is_main else ())

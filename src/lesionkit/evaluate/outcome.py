@@ -150,5 +150,6 @@ def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, scc: bool, c
     if outlines and case.mask:
         outcome = outcome.with_outline(result.mask, photo, result.box)
     if result.diagnosis:
-        outcome = outcome.with_diagnosis(result.diagnosis, analyzer.diagnosis_card, scc)
+        card = analyzer.diagnosis_card
+        outcome = outcome.with_diagnosis(result.diagnosis, card and card.for_kind(result.photo_kind), scc)
     return outcome

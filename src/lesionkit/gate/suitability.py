@@ -32,7 +32,7 @@ READINGS = (*(kind.value for kind in KINDS), *FAULTS, "ink", "second_opinion")
 
 @dataclass(frozen=True)
 class Verdict:
-    """`fault` is the one of `FAULTS` that is furthest past its limit. `strange` is a doubt that this is skin."""
+    """`fault` is that of `FAULTS` furthest past its limit. `strange` is a doubt that this is skin."""
 
     kind: Kind
     fault: str | None = None

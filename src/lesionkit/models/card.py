@@ -68,4 +68,13 @@ class Card:
             values[name] = tuple(values[name])
         for name in ("trained_on", "calibrated_on"):
             values[name] = frozenset(values[name])
+        if version == 1:
+            values["operating_point"] = _with_sources(values["operating_point"])
         return cls(**values)
+
+
+def _with_sources(point: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 has two named rows where `measured` has one for each source."""
+    names = {"familiar": "Its own calibration cases, which flatter it", "other_clinics": "Other clinics"}
+    rows = [{"source": source, **point[name]} for name, source in names.items() if name in point]
+    return point | {"measured": rows} if rows else point

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from lesionkit.errors import InputError
+from lesionkit.files.atomic import write_atomically
 from lesionkit.models.card import METADATA_KEY, Card
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -83,9 +84,7 @@ def write_card(source: Path, card: Card, destination: Path) -> None:
 
     model = onnx.load(source)
     onnx.helper.set_model_props(model, {METADATA_KEY: card.to_json()})
-    partial = destination.with_name(f".{destination.name}.partial")
-    partial.write_bytes(model.SerializeToString())
-    partial.replace(destination)
+    write_atomically(destination, model.SerializeToString())
 
 
 def _open_session(path: Path) -> Any:

@@ -7,6 +7,7 @@ from posixpath import basename
 import numpy as np
 
 from lesionkit.diagnose.diagnosis import DIAGNOSES
+from lesionkit.diagnose.isic import scc_as_akiec
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import atomic_file, sweep, write_atomically
 from lesionkit.files.spreadsheet import write_csv
@@ -46,8 +47,8 @@ def _yolo(folder: ResultsFolder, card: Card | None) -> str:
 
 
 def _isic(folder: ResultsFolder, card: Card | None) -> str:
-    headers = [name.upper() for name in DIAGNOSES]
-    priors = card.priors if card and card.priors else 1.0
+    classes = [name for name in DIAGNOSES if name != "scc"]
+    headers = [name.upper() for name in classes]
     withheld = 0
     with folder.store() as store:
         names = Counter(basename(known.stem) for known in store.with_files())
@@ -57,9 +58,12 @@ def _isic(folder: ResultsFolder, card: Card | None) -> str:
         for stored in folder:
             diagnosis = stored.result.diagnosis
             if diagnosis and diagnosis.probabilities and stored.review != "excluded":
-                scores = np.divide([diagnosis.probabilities[name] for name in DIAGNOSES], priors)
+                own = card and card.for_kind(stored.result.photo_kind)
+                priors = scc_as_akiec(dict(zip(own.classes, own.priors, strict=False)) if own else {})
+                shares = scc_as_akiec(diagnosis.probabilities)
+                scores = np.array([shares.get(name, 0.0) / priors.get(name, 1.0) for name in classes])
             else:  # the scorer rejects a blank or missing row
-                scores = np.ones(len(DIAGNOSES))
+                scores = np.ones(len(classes))
                 withheld += 1
             cells = [f"{score:.6g}" for score in scores / scores.sum()]
             name = basename(stored.stem)

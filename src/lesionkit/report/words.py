@@ -8,7 +8,7 @@ from lesionkit.report.render import colour_name, percent, quantity
 _SHOWN_DIAGNOSES = 3
 _SUSPICIOUS = {
     True: "yes",
-    False: "no; this does not exclude cancer",
+    False: "no; this does not exclude cancer, and a lesion that changes must still be seen",
     None: "not judged, as this classifier has no threshold; a low figure does not exclude cancer",
 }
 
@@ -24,6 +24,8 @@ def describe(image: str, result: Result) -> list[str]:
         facts["Ruler"] = f"{ticks}: {ruler.mm_per_pixel:.4g} mm per pixel" + ", not used" * (
             result.scale != ruler.scale or not ruler.sure
         )
+    if result.photo_kind and result.measurements:
+        facts["Photo"] = result.photo_kind
     if result.outline_confidence is not None:
         facts["Outline"] = f"confidence {result.outline_confidence:.2f}"
     if result.status == "ok":
@@ -32,6 +34,7 @@ def describe(image: str, result: Result) -> list[str]:
         f"{image}: {result.status}" + (f". {result.message}" if result.message else ""),
         *(f"  {name:<12}{fact}" for name, fact in facts.items()),
         *(f"  {'Warning':<12}{WARNINGS.get(code, code)}" for code in result.warnings),
+        *([f"  {'Advice':<12}{result.advice}"] if result.advice else []),
     ]
 
 

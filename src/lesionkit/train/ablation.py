@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from rich.progress import Progress
-
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import write_atomically
 from lesionkit.files.outputs import claim_outputs
+from lesionkit.files.progress import Progress, silent
 from lesionkit.files.spreadsheet import csv_text
 from lesionkit.train.loop import processes
 from lesionkit.train.recipe import Recipe, make_recipe, with_value
@@ -50,7 +49,7 @@ def ablate(
     folder: str | Path,
     *,
     external: str | Path | Sequence[str | Path] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = silent,
     tell: Tell = lambda lines: None,
 ) -> list[dict[str, Any]]:
     """Train each recipe in a numbered subfolder. The rows, also in ablation.csv, hold validation scores."""

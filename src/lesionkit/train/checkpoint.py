@@ -6,10 +6,11 @@ from typing import Any
 
 import torch
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 
 from lesionkit.errors import InputError
+from lesionkit.files.atomic import write_atomically
 
 FORMAT = 1
 
@@ -22,10 +23,7 @@ def save_checkpoint(path: Path, groups: Tensors, facts: dict[str, Any]) -> None:
         for group, tensors in groups.items()
         for name, tensor in tensors.items()
     }
-    partial = path.with_suffix(".partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    save_file(flat, partial, {"lesionkit": json.dumps({"format": FORMAT, **facts})})
-    partial.replace(path)
+    write_atomically(path, save(flat, {"lesionkit": json.dumps({"format": FORMAT, **facts})}))
 
 
 def load_checkpoint(path: Path) -> tuple[Tensors, dict[str, Any]]:

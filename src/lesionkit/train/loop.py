@@ -20,6 +20,7 @@ from torch.utils.data import DataLoader
 
 from lesionkit.batch.stream import core_count
 from lesionkit.errors import InputError
+from lesionkit.files.progress import Progress, silent
 from lesionkit.models.model import Run
 from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint, widened, with_rows
 from lesionkit.train.curves import History, goals
@@ -51,6 +52,7 @@ def fit(
     checkpoint: Path,
     watch: Watcher,
     teacher: nn.Module | None = None,
+    progress: Progress = silent,
 ) -> History:
     """Train from `best`, or go on from `checkpoint`, and leave in it the best averaged weights.
 
@@ -80,7 +82,7 @@ def fit(
     )
 
     steps = range(state["step"] + 1, recipe.steps + 1)
-    batches = Batches(task, train).at(steps)
+    batches = progress(Batches(task, train).at(steps), len(steps), f"Training {recipe.name}")
     saved_at = time.monotonic()
     for step, (seed, batch) in zip(steps, batches, strict=True):
         if stalled(history, recipe.patience):

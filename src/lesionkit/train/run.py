@@ -5,8 +5,6 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
-from rich.markup import escape
-from rich.progress import Progress
 from torch import nn
 
 from lesionkit.datasets.case import Case
@@ -14,6 +12,7 @@ from lesionkit.datasets.read import read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.files.outputs import claim_outputs
+from lesionkit.files.progress import Progress, silent
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
 from lesionkit.train.augment.table import AUGMENTATIONS
@@ -58,15 +57,15 @@ def train(
     folder: str | Path,
     *,
     external: str | Path | Sequence[str | Path] | None = None,
-    progress: Progress | None = None,
+    progress: Progress = silent,
     tell: Tell = lambda lines: None,
 ) -> Model:
     """Train into `folder`, going on from its checkpoint if it has one.
 
-    `external` names data sets that nothing is fitted on. A finished classifier is scored on them for its card.
+    `external` names data sets that nothing is fitted on. A classifier's card reports on them.
     `tell` gets lines for the user: what was left out of the data, and each validation's figures.
     """
-    folder, progress, team = Path(folder), progress or Progress(disable=True), processes()
+    folder, team = Path(folder), processes()
     path = folder / f"{recipe.name}.onnx"
     if external and recipe.task != "diagnosis":
         raise InputError("Only a diagnosis model is reported on external data. Use `lesionkit evaluate`.")
@@ -132,16 +131,13 @@ def _train_network(
     tell: Tell,
 ) -> None:
     recipe, is_main = task.recipe, processes().is_main_process
-    bar = progress.add_task(f"Training {escape(recipe.name)}", total=recipe.steps)
 
     def watch(step: int, history: History) -> None:
-        progress.update(bar, completed=step)
         if is_main and history and history[-1]["step"] == step:
             write_curves(history, folder)
             tell([", ".join(f"{name} {round(value, 4)}" for name, value in history[-1].items())])
 
-    history = fit(task, network, *stores, folder / CHECKPOINT, watch, teacher)
-    progress.remove_task(bar)
+    history = fit(task, network, *stores, folder / CHECKPOINT, watch, teacher, progress)
     if is_main:
         if history[-1]["step"] < recipe.steps:
             tell([f"Stopped early: {recipe.patience} validations in a row brought no gain."])
@@ -166,8 +162,6 @@ def _external_cases(path: str | Path, task: Task, corpus: Corpus, learned: froze
 def _prepare(
     task: Task, teacher: Model | None, corpus: Corpus, cache: Path, progress: Progress
 ) -> tuple[Store, Store]:
-    bar = progress.add_task("Reading photos", total=len(corpus.train) + len(corpus.validation))
-
     def stored(cases: list[Case], teacher: Model | None) -> Store:
         facts = [
             task.recipe.task,
@@ -177,11 +171,9 @@ def _prepare(
         ]
         prepare = partial(task.taught, teacher) if teacher else task.prepare
         path = cache / f"{fingerprint(cases, *facts)}.bin"
-        return build_store(cases, prepare, path, lambda count: progress.advance(bar, count))
+        return build_store(cases, prepare, path, progress)
 
-    train, validation = stored(corpus.train, teacher), stored(corpus.validation, None)
-    progress.remove_task(bar)
-    return train, validation
+    return stored(corpus.train, teacher), stored(corpus.validation, None)
 
 
 def _card(recipe: Recipe, corpus: Corpus, start: Model | None, teacher: Model | None) -> Card:

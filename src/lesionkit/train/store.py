@@ -12,6 +12,7 @@ from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import atomic_file
+from lesionkit.files.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,7 @@ def fingerprint(cases: Sequence[Case], *settings: object) -> str:
 
 
 def build_store(
-    cases: Sequence[Case], prepare: Callable[[Case], Sample], path: Path, advance: Callable[[int], None]
+    cases: Sequence[Case], prepare: Callable[[Case], Sample], path: Path, progress: Progress = silent
 ) -> Store:
     """Prepare every case into `path`, unless an earlier run finished doing so."""
 
@@ -65,15 +66,12 @@ def build_store(
             raise InputError(f"{case.image}: {error} `lesionkit check` lists all such files.") from error
 
     index = path.with_suffix(".npy")
-    if index.exists() and path.exists():
-        advance(len(cases))
-    else:
+    if not (index.exists() and path.exists()):
         shapes = []
         with atomic_file(path, "wb") as file:
-            for sample in map_in_order(prepared, cases):
+            for sample in progress(map_in_order(prepared, cases), len(cases), "Reading photos"):
                 file.write(sample.pixels.tobytes() + sample.mask.tobytes())
                 shapes.append(sample.mask.shape)
-                advance(1)
         with atomic_file(index, "wb") as file:
             np.save(file, np.array(shapes, np.int64))
     return Store(cases, path, np.load(index))

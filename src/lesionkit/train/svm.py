@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from rich.progress import Progress
 from sklearn.svm import SVC
 
 from lesionkit.analysis.method import Target
@@ -20,6 +19,7 @@ from lesionkit.diagnose.svm import svm_features
 from lesionkit.errors import InputError
 from lesionkit.evaluate.scores import auc, balanced_accuracy, calibration_error
 from lesionkit.files.atomic import atomic_file
+from lesionkit.files.progress import Progress
 from lesionkit.methods.kmeans import kmeans_outline
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model, write_card
@@ -65,7 +65,7 @@ class SvmSettings:
 def train_svm(recipe: Recipe, data: Sequence[str | Path], folder: Path, progress: Progress) -> Model:
     """Fit on the features of k-means's outlines, and calibrate on the validation cases."""
     settings = checked(SvmSettings, recipe.settings, "The recipe's [settings]")
-    corpus = gather(data, recipe, lambda case: case.diagnosis in DIAGNOSES, "one of the seven diagnoses")
+    corpus = gather(data, recipe, lambda case: case.diagnosis in DIAGNOSES, "an exact diagnosis")
     (folder / "cache").mkdir(parents=True, exist_ok=True)
     train, features, labels = _features(_capped(corpus.train, settings.most_per_class), folder, progress)
     validation, held_features, truth = _features(corpus.validation, folder, progress)
@@ -144,9 +144,7 @@ def _features(
     """The cases in which k-means finds a lesion, with their features and labels."""
     cache = folder / "cache" / f"{fingerprint(cases)}.npz"
     if not cache.exists():
-        rows = list(
-            progress.track(map_in_order(_measured, cases), len(cases), description="Measuring photos")
-        )
+        rows = list(progress(map_in_order(_measured, cases), len(cases), "Measuring photos"))
         with atomic_file(cache, "wb") as file:
             np.savez(
                 file, found=[row is not None for row in rows], rows=[row for row in rows if row is not None]

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, Json
 
+from lesionkit.models.card import PhotoKind
 from lesionkit.photo.scale import given_scale
 
 MAX_OUTLINE_POINTS = 20_000
@@ -43,6 +44,7 @@ class AnalyzeParameters(SegmentParameters):
         None, description="X0,Y0,X1,Y1,MM: the scale, from two points that lie MM millimetres apart."
     )
     read_ruler: _ReadRuler = True
+    kind: PhotoKind | None = Field(None, description="Your word for what the photo is.")
     outline: _Ring | None = Field(None, description=f"Your own outline to measure, {_RING}.")
     structures: int | None = Field(
         None, description="1 to 5: the structures seen, to complete Stolz's score."
@@ -52,6 +54,7 @@ class AnalyzeParameters(SegmentParameters):
         return super().arguments() | {
             "scale": given_scale(self.mm_per_pixel, self.ruler),
             "read_ruler": self.read_ruler,
+            "kind": self.kind,
             "outline": self.outline,
             "structures": self.structures,
         }

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lesionkit.train.networks.backbone import backbone
-from lesionkit.train.networks.classifier import Classifier
+from lesionkit.train.networks.pooled import Pooled
 from lesionkit.train.recipe import Recipe
 
 
@@ -13,12 +13,13 @@ class Gate(nn.Module):
     """Gives the classifier's logits, then one for "not skin" from a copy of the backbone that never learns.
 
     Fine-tuning on skin and a few other pictures wears away what a backbone knows of everyday things.
-    The fixed copy still tells a cat or a flower from skin, though it was shown neither. Half the size serves it.
+    The fixed copy still tells a cat or a flower from skin, though it was shown neither.
+    Half the size serves it.
     """
 
     def __init__(self, recipe: Recipe, classes: int) -> None:
         super().__init__()
-        self.classifier = Classifier(recipe, classes)
+        self.classifier = Pooled(recipe, classes)
         self.fixed = backbone(recipe, features_only=True, out_indices=(4,)).requires_grad_(False).eval()
         (channels,) = self.fixed.feature_info.channels()
         self.opinion = nn.Sequential(nn.BatchNorm1d(channels), nn.Dropout(0.3), nn.Linear(channels, 1))

@@ -6,7 +6,7 @@ from lesionkit.train.networks.backbone import backbone
 from lesionkit.train.recipe import Recipe
 
 
-class Classifier(nn.Module):
+class Pooled(nn.Module):
     def __init__(self, recipe: Recipe, classes: int) -> None:
         super().__init__()
         self.backbone = backbone(recipe, num_classes=0)
