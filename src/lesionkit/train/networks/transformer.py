@@ -12,7 +12,7 @@ from lesionkit.train.networks.backbone import backbone
 from lesionkit.train.recipe import Recipe
 
 
-def _trunk(recipe: Recipe, spacing_px: int | None = None) -> VisionTransformer:
+def trunk(recipe: Recipe, spacing_px: int | None = None) -> VisionTransformer:
     """With `spacing_px`, it has a patch for every so many pixels of the recipe's size."""
     model = backbone(recipe, num_classes=0, img_size=recipe.size[::-1], patch_drop_rate=recipe.patch_dropout)
     if not isinstance(model, VisionTransformer):
@@ -38,7 +38,7 @@ class Transformer(nn.Module):
 
     def __init__(self, recipe: Recipe, classes: int) -> None:
         super().__init__()
-        self.backbone = model = _trunk(recipe)
+        self.backbone = model = trunk(recipe)
         self.head = nn.Linear(2 * model.embed_dim, classes)
         # A large random head would undo the pretrained features in the first steps.
         nn.init.normal_(self.head.weight, std=0.001)
@@ -49,39 +49,12 @@ class Transformer(nn.Module):
         return self.head(torch.cat([tokens[:, :1], patches], dim=2))[:, 0].float()
 
 
-class Attentive(nn.Module):
-    """Each patch weighted by how much it matters; their mean, the embedding; and one linear layer on that.
-
-    So a patch's share in each logit is known exactly.
-    """
-
-    outputs = ("patches", "patch_logits", "embedding", "logits")
-
-    def __init__(self, recipe: Recipe, classes: int) -> None:
-        super().__init__()
-        self.backbone = model = _trunk(recipe)
-        self.attention, self.head = (
-            nn.Linear(model.embed_dim, 1, bias=False),
-            nn.Linear(model.embed_dim, classes),
-        )
-        for layer in (self.attention, self.head):
-            nn.init.normal_(layer.weight, std=0.001)
-
-    def forward(self, images: Tensor) -> tuple[Tensor, ...]:
-        tokens = self.backbone.forward_features(images)[:, self.backbone.num_prefix_tokens :]
-        patches = tokens * (self.attention(tokens).softmax(1) * tokens.shape[1])
-        embedding = patches.mean(1)
-        if not self.training:  # In training, some may have been left out.
-            patches = patches.unflatten(1, self.backbone.patch_embed.grid_size)
-        return patches, self.head(patches), embedding, self.head(embedding).float()
-
-
 class PatchOutline(nn.Module):
     """A map from the patches of the middle and the last block. Any picture is resized to one grid of them."""
 
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.backbone = _trunk(recipe, spacing_px=16)
+        self.backbone = trunk(recipe, spacing_px=16)
         width = recipe.width
         self.mix = nn.Conv2d(2 * self.backbone.embed_dim, 2 * width, 1)
         self.head = nn.Sequential(

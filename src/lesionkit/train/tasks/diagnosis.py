@@ -28,8 +28,9 @@ from lesionkit.train import calibration, mix
 from lesionkit.train.augment.faults import spoil
 from lesionkit.train.augment.framing import frame, lesion_box, whole
 from lesionkit.train.augment.table import augment
+from lesionkit.train.networks.attentive import Attentive
 from lesionkit.train.networks.pooled import Pooled
-from lesionkit.train.networks.transformer import Attentive, Transformer
+from lesionkit.train.networks.transformer import Transformer
 from lesionkit.train.recipe import Recipe, choose
 from lesionkit.train.store import Sample, Store
 from lesionkit.train.task import Task
