@@ -24,7 +24,9 @@ from lesionkit.web.app import create_app
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 # These wait for a person, a cluster, a long training or its model. Only their arguments are checked.
-NOT_RUN = re.compile(r"lesionkit (serve|.*--scheduler|train (?!fine-tune-\w+ clinic/)|.*runs/unet|classif)")
+NOT_RUN = re.compile(
+    r"lesionkit (serve|.*--scheduler|train (?!fine-tune-\w+ clinic/)|.*runs/unet|classif|card)"
+)
 SHORT_TRAINING = ["--set", "steps=1", "--set", "batch_size=2", "--set", "drop_duplicates=false"]
 
 
@@ -34,12 +36,12 @@ def blocks(page):
 
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
-    folder, rows = tmp_path_factory.mktemp("manual"), ["image,dx,skin_type"]
+    folder, rows = tmp_path_factory.mktemp("manual"), ["image,dx,skin_type,patient_id"]
     for seed in range(44):
         pixels, mask = (plane[::2, ::2] for plane in synthetic_sample(seed, hair=0, caption=False))
         save(folder / f"clinic/photos/{seed}.jpg", pixels)
         save(folder / f"clinic/masks/{seed}.png", mask)
-        rows.append(f"{seed},{('mel', 'nv')[seed % 2]},II")
+        rows.append(f"{seed},{('mel', 'nv')[seed % 2]},II,{seed}")
         if seed < 4:
             for name in ("photos", "new-photos", "few/photos"):
                 save(folder / f"{name}/{seed}.jpg", pixels)

@@ -4,7 +4,6 @@ import pytest
 from lesionkit.diagnose.calibration import (
     calibrated,
     fit_calibration,
-    fit_operating_point,
     read_logits,
     softmax,
 )
@@ -28,15 +27,6 @@ def test_calibration_recovers_the_true_probabilities(cases):
     card = fit_calibration(CARD, logits, np.eye(8, dtype=bool)[labels])
     assert np.abs(calibrated(logits, card) - true).mean() < 0.01 < np.abs(softmax(logits) - true).mean()
     assert card.priors == pytest.approx(np.bincount(labels) / len(labels), abs=0.005)
-
-
-def test_the_operating_point_flags_95_percent_of_melanomas(cases):
-    _, labels, logits = cases
-    melanoma, benign = labels == 0, np.isin(labels, [1, 4, 5, 6])
-    card = fit_operating_point(CARD, logits, melanoma, benign)
-    flagged = np.array([read_logits(row, card).suspicious for row in logits])
-    assert 0.95 <= flagged[melanoma].mean() < 0.955
-    assert card.operating_point["familiar"]["specificity"] == pytest.approx(1 - flagged[benign].mean())
 
 
 def test_another_cancer_is_suspicious_though_melanoma_is_unlikely():

@@ -12,7 +12,8 @@ from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Classifier, Found, Method
 from lesionkit.cli.main import app
 from lesionkit.datasets.read import read_dataset
-from lesionkit.diagnose.diagnosis import DIAGNOSES, Diagnosis
+from lesionkit.diagnose.diagnosis import Diagnosis
+from lesionkit.diagnose.isic import SEVEN
 from lesionkit.errors import InputError
 from lesionkit.evaluate.evaluation import evaluate
 from lesionkit.evaluate.outcome import Outcome
@@ -67,8 +68,8 @@ def test_an_unreadable_photo_is_a_miss_in_every_figure(clinic, sample):
 
 
 def test_the_priors_are_divided_out_before_a_diagnosis_is_named(clinic):
-    diagnosis = Diagnosis(0.3, dict(zip(DIAGNOSES, (0.3, 0.7, 0, 0, 0, 0, 0), strict=True)))
-    card = Card("c", "diagnosis", (8, 8), classes=DIAGNOSES, priors=(0.1, 0.65, 0.05, 0.05, 0.05, 0.05, 0.05))
+    diagnosis = Diagnosis(0.3, dict(zip(SEVEN, (0.3, 0.7, 0, 0, 0, 0, 0), strict=True)))
+    card = Card("c", "diagnosis", (8, 8), classes=SEVEN, priors=(0.1, 0.65, 0.05, 0.05, 0.05, 0.05, 0.05))
     outcome = Outcome(read_dataset(clinic).cases[0])
     assert outcome.with_diagnosis(diagnosis).named == "nv"
     divided = outcome.with_diagnosis(diagnosis, card)

@@ -49,7 +49,7 @@ class Coloured(list):
     ],
 )
 def test_a_partial_label_allows_several_diagnoses(melanoma, malignant, names):
-    allowed = mix.possible(Case("a", Path("a"), melanoma=melanoma, malignant=malignant))
+    allowed = Case("a", Path("a"), melanoma=melanoma, malignant=malignant).possible()
     assert np.array(DIAGNOSES)[allowed].tolist() == names.split()
 
 
@@ -68,7 +68,7 @@ def test_a_device_without_melanomas_explains_its_naevi_by_itself():
 
 def test_the_loss_rewards_any_diagnosis_that_a_partial_label_allows(tiny):
     task = DiagnosisTask(replace(tiny, task="diagnosis", network="pooled"))
-    benign = torch.from_numpy(mix.possible(Case("a", Path("a"), melanoma=False, malignant=False)))[None]
+    benign = torch.from_numpy(Case("a", Path("a"), melanoma=False, malignant=False).possible())[None]
     mel, nv, _, _, bkl, *_ = (task.loss(6 * row[None], benign, torch.zeros(1, 8)) for row in torch.eye(8))
     assert nv == pytest.approx(bkl)
     assert mel > 10 * nv

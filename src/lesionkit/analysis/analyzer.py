@@ -217,10 +217,9 @@ class Analyzer:
             return replace(
                 result, warnings=(*result.warnings, "unfamiliar" if diagnosis else "not_dermoscopic")
             )
-        rough = card and (card.for_kind(result.photo_kind) or card).calibration.get("rough")
-        return replace(
-            result, diagnosis=diagnosis, warnings=result.warnings + ("rough_classifier",) * bool(rough)
-        )
+        calibration = (card.for_kind(result.photo_kind) or card).calibration if card else {}
+        doubts = (f"{doubt}_classifier" for doubt in ("rough", "foreign") if calibration.get(doubt))
+        return replace(result, diagnosis=diagnosis, warnings=(*result.warnings, *doubts))
 
     def failed(self, message: str) -> Result:
         """The result for a photo that could not be analysed."""

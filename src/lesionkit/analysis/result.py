@@ -48,6 +48,7 @@ WARNINGS = {
     "Check that the scale is in millimetres per pixel, such as 0.02.",
     "ruler_disagrees": "The scale that was given, and is used, differs by more than 10% from the ruler in "
     "the photo. Check it.",
+    "foreign_classifier": "This model is from elsewhere, and its probabilities are not calibrated.",
     "rough_classifier": "Do not rely on these probabilities: they were calibrated on too few melanomas, "
     "from under 20 patients.",
 }
@@ -115,7 +116,7 @@ class Result:
     @property
     def embedding(self) -> np.ndarray | None:
         """The diagnosis network's description of the lesion, wherever it gave probabilities."""
-        return getattr(self.diagnosis, "embedding", None)
+        return self.diagnosis.embedding if self.diagnosis else None
 
     def photo(self) -> Photo | None:
         """Read again from what was analysed. None once that is gone, as after `from_dict`."""

@@ -8,6 +8,7 @@ import typer
 import lesionkit
 from lesionkit.cli.analyze import analyze
 from lesionkit.cli.calibrate import calibrate
+from lesionkit.cli.card import card
 from lesionkit.cli.check import check
 from lesionkit.cli.classifiers import classifiers
 from lesionkit.cli.compare import compare
@@ -16,6 +17,7 @@ from lesionkit.cli.evaluate import evaluate
 from lesionkit.cli.methods import methods
 from lesionkit.cli.segment import segment
 from lesionkit.cli.serve import serve
+from lesionkit.cli.similar import similar
 from lesionkit.cli.train import train
 from lesionkit.errors import InputError
 
@@ -28,12 +30,14 @@ for command in (
     analyze,
     segment,
     compare,
+    similar,
     serve,
     evaluate,
     classifiers,
     check,
     train,
     calibrate,
+    card,
     methods,
 ):
     app.command()(command)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from lesionkit.cli.batches import say
 from lesionkit.cli.progress import with_progress
-from lesionkit.errors import needs_extra
+from lesionkit.errors import InputError, needs_extra
 from lesionkit.files.progress import silent
 
 
@@ -26,6 +26,10 @@ def train(
             metavar="DATA", help="Test photos, on which a finished classifier is reported. May be repeated."
         ),
     ] = None,
+    folds: Annotated[
+        int | None,
+        Option(metavar="K", help="Train K models, and score each on the patients that it did not see."),
+    ] = None,
 ) -> None:
     """Train a model from a recipe. The same command goes on after an interruption.
 
@@ -35,8 +39,9 @@ def train(
 
     values = read_values(recipe, changes or ())
     with needs_extra("train"):
-        from lesionkit.evaluate.text import aligned
+        from lesionkit.evaluate.text import aligned, side_by_side
         from lesionkit.train import ablation, loop, run
+        from lesionkit.train.folds import cross_validate
 
     recipes, is_main = ablation.variants(values), loop.processes().is_main_process
 
@@ -44,7 +49,18 @@ def train(
         say(lines if is_main else (), aside=True)
 
     progress = with_progress if is_main else silent
-    if len(recipes) == 1:
+    if folds is not None:
+        if len(recipes) > 1:
+            raise InputError("--folds takes a recipe with one value for each setting.")
+        scores = cross_validate(
+            recipes["baseline"], data, output, folds, external=external, progress=progress, tell=tell
+        )
+        pooled = side_by_side([("all folds", scores["all"])]) if is_main else []
+        lines = [
+            f"Wrote {output / 'folds.csv'}. Each photo is scored by the model that did not see it:",
+            *pooled,
+        ]
+    elif len(recipes) == 1:
         model = run.train(recipes["baseline"], data, output, external=external, progress=progress, tell=tell)
         lines = [f"Wrote {model.path}. On validation data:"]
         lines += [f"  {name}: {value:.4g}" for name, value in model.card.scores.items()]

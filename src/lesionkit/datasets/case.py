@@ -3,10 +3,15 @@
 import datetime
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
+
+import numpy as np
+
+from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT
 
 Split = Literal["train", "validation", "test"]
 Kind = Literal["dermoscopic", "camera"]
@@ -81,3 +86,14 @@ class Case:
     def presumed_benign(self) -> bool:
         """Benign, or not melanoma in a table that says no more."""
         return self.melanoma is False and not self.malignant
+
+    def possible(self, classes: Sequence[str] = DIAGNOSES) -> np.ndarray:
+        """Which of a model's classes the label allows: one, or several for a label such as "benign"."""
+        if name := self.diagnosis:
+            return np.equal(classes, "akiec" if name == "scc" and name not in classes else name)
+        return np.array(
+            [
+                self.melanoma in (None, one == "mel") and self.malignant in (None, one in MALIGNANT)
+                for one in classes
+            ]
+        )

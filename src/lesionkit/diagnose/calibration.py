@@ -1,8 +1,6 @@
 """From a classifier's logits to calibrated probabilities and `suspicious`, and the fitting of both."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -52,30 +50,6 @@ def fit_calibration(
     values = minimize(cost, np.zeros(logits.shape[1] + 1), method="L-BFGS-B").x
     card = replace(card, calibration={"scale": float(np.exp(values[0])), "bias": values[1:].tolist()})
     return replace(card, priors=tuple(np.average(calibrated(logits, card), 0, weights).tolist()))
-
-
-def fit_operating_point(
-    card: Card, logits: np.ndarray, melanoma: Sequence[bool], benign: Sequence[bool]
-) -> Card:
-    """The card with the threshold on the probability of malignancy that flags 95% of these melanomas."""
-    melanomas = malignancy(logits, card)[np.asarray(melanoma, bool)]
-    threshold = float(np.quantile(melanomas, 1 - MELANOMA_SENSITIVITY, method="lower"))
-    card = replace(card, operating_point={"threshold": threshold})
-    familiar = performance(card, logits, melanoma, benign)
-    return replace(card, operating_point={"threshold": threshold, "familiar": familiar})
-
-
-def performance(
-    card: Card, logits: np.ndarray, melanoma: Sequence[bool], benign: Sequence[bool]
-) -> dict[str, Any]:
-    """The shares of melanomas flagged and of benign lesions cleared at the card's operating point."""
-    flagged = malignancy(logits, card) >= card.operating_point["threshold"]
-    return {
-        "sensitivity": float(flagged[np.asarray(melanoma, bool)].mean()),
-        "specificity": float(1 - flagged[np.asarray(benign, bool)].mean()),
-        "melanomas": int(sum(melanoma)),
-        "benign": int(sum(benign)),
-    }
 
 
 def malignancy(logits: np.ndarray, card: Card) -> np.ndarray:

@@ -28,6 +28,8 @@ def lesion_outputs(photo: Photo, lesion: Box, model: Model) -> dict[str, np.ndar
 
     `patches` and `patch_logits` are grids that lie over `crop_box` as the photo shows it.
     """
+    if model.card.settings.get("whole_photo"):  # A model from elsewhere, which gets it as its makers gave it.
+        return {"logits": model.run(photo.view(model.card.input_size).pixels[None])[0]}
     laid, restore = laid_out(photo.view(model.card.input_size, crop_box(lesion, photo.field)).pixels)
     outputs = {name: batch[0] for name, batch in model.outputs(laid[None]).items()}
     grids = {name: restore(values) for name, values in outputs.items() if values.ndim == 3}
@@ -36,5 +38,12 @@ def lesion_outputs(photo: Photo, lesion: Box, model: Model) -> dict[str, np.ndar
 
 def diagnose(photo: Photo, lesion: Box, model: Model, card: Card) -> Diagnosis:
     """`card` is the model's, for this kind of photo."""
-    outputs = lesion_outputs(photo, lesion, model)
-    return replace(read_logits(outputs["logits"], card), embedding=outputs.get("embedding"))
+    return read_outputs(lesion_outputs(photo, lesion, model), card)
+
+
+def read_outputs(outputs: dict[str, np.ndarray], card: Card) -> Diagnosis:
+    """A clinic's own last layer, if the card has one, adds to the network's."""
+    logits, embedding = outputs["logits"], outputs.get("embedding")
+    if layer := card.calibration.get("layer"):
+        logits = logits + outputs["embedding"] @ np.asarray(layer)
+    return replace(read_logits(logits, card), embedding=embedding)

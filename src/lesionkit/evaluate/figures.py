@@ -205,7 +205,7 @@ def swapped_labels(outcomes: Sequence[Outcome]) -> str | None:
         ("melanoma", [(o.case.melanoma, o.melanoma_probability) for o in answered]),
         (
             "malignant",
-            [(o.case.malignant, o.malignant_probability or o.melanoma_probability) for o in answered],
+            [(o.case.malignant, o.malignant_probability) for o in answered],
         ),
     ):
         truth, given = np.array([row for row in rows if row[0] is not None], float).reshape(-1, 2).T

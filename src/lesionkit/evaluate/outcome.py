@@ -9,7 +9,7 @@ import numpy as np
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.datasets.case import Case
-from lesionkit.diagnose.diagnosis import MALIGNANT, Diagnosis
+from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.diagnose.isic import scc_as_akiec
 from lesionkit.evaluate.scores import Overlap, overlap
 from lesionkit.models.card import Card
@@ -90,7 +90,7 @@ class Outcome:
         return replace(
             self,
             melanoma_probability=diagnosis.melanoma_probability,
-            malignant_probability=sum(given.get(name, 0.0) for name in MALIGNANT) if given else None,
+            malignant_probability=diagnosis.malignant_probability,
             tells_scc="scc" in odds,
             called_melanoma=diagnosis.melanoma_probability > priors.get("mel", 0.5),
             # As in ISIC's scorer, a tie names nothing, and is wrong.
@@ -144,7 +144,13 @@ def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, scc: bool, c
     with suppress(PhotoError):  # The analyzer makes a result of that.
         photo = read_photo(case.image)
     result = (analyzer.analyze if diagnose else analyzer.segment)(photo or case.image)
-    outcome = Outcome(case, result.status, result.message, outline_confidence=result.outline_confidence)
+    outcome = Outcome(
+        case,
+        result.status,
+        result.message,
+        outline_confidence=result.outline_confidence,
+        photo_kind=result.photo_kind,
+    )
     if outline := result.outline:
         outcome = replace(outcome, lesion_share=outline.area_px / (outline.size[0] * outline.size[1]))
     if outlines and case.mask:

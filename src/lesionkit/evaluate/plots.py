@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import cv2
 import numpy as np
@@ -15,6 +16,9 @@ from lesionkit.evaluate import scores
 from lesionkit.evaluate.outcome import Outcome
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import PhotoError, read_photo
+
+if TYPE_CHECKING:
+    from lesionkit.evaluate.tradeoff import Tradeoff
 
 _BLUE, _RED, _GREY = "#1f6fb2", "#c8402f", "#777777"
 _TRUE, _PREDICTED = "#00d050", "#1050ff"
@@ -175,6 +179,27 @@ PLOTS: dict[str, Plot] = {
     "worst-outlines.png": worst_outlines,
     "worst-diagnoses.png": worst_diagnoses,
 }
+
+
+def flagged_against_cleared(kinds: Mapping[Any, Tradeoff]) -> Figure:
+    figure = Figure((5.6 * len(kinds), 4.6), layout="constrained")
+    for axes, (kind, one) in zip(
+        figure.subplots(1, len(kinds), squeeze=False)[0], kinds.items(), strict=True
+    ):
+        axes.set(
+            title=f"{kind.capitalize()} photos", xlabel="Benign lesions cleared", ylabel="Melanomas flagged"
+        )
+        axes.set(xlim=(0, 1), ylim=(0.5, 1.01))
+        axes.spines[["top", "right"]].set_visible(False)
+        for name, label, colour, point in (
+            ("before", "Before", _GREY, one.present),
+            ("after", "After, cross-validated", _BLUE, one.after[one.sensitivity]),
+        ):
+            axes.plot(*one.curves[name], color=colour, label=label)
+            if point:
+                axes.plot(point.cleared, point.flagged, "o", color=colour, label="at its threshold")
+        axes.legend(loc="lower left", frameon=False)
+    return figure
 
 
 def png(figure: Figure) -> bytes:

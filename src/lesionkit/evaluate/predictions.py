@@ -64,9 +64,11 @@ class Predictions:
     def outcome(self, outlines: bool, diagnoses: bool, scc: bool, case: Case) -> Outcome:
         outcome = Outcome(case) if self.covers(case) else Outcome(case, "missing", "There is no prediction.")
         if row := (self.rows or {}).get(case.id):
-            outcome = replace(outcome, outline_confidence=_probability(row, "outline_confidence"))
+            confidence, kind = _probability(row, "outline_confidence"), row.get("photo_kind") or None
+            outcome = replace(outcome, outline_confidence=confidence, photo_kind=kind)
             if diagnoses and (diagnosis := self._diagnosis(row)):
-                outcome = outcome.with_diagnosis(diagnosis, self.card, scc)
+                card = self.card and self.card.for_kind("camera" if kind == "camera" else None)
+                outcome = outcome.with_diagnosis(diagnosis, card, scc)
         if not (outlines and case.mask):
             return outcome
         path = (self.masks or {}).get(case.id)

@@ -1,10 +1,17 @@
 """Figures as lines of plain text."""
 
+import math
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from typing import TYPE_CHECKING
 
 from lesionkit.evaluate.evaluation import Evaluation
 from lesionkit.evaluate.figures import HEADLINES, WORDS, Summary
 from lesionkit.evaluate.intervals import Figure
+
+if TYPE_CHECKING:
+    from lesionkit.evaluate.calibrate import Recalibration
+    from lesionkit.evaluate.tradeoff import Point, Tradeoff
 
 _MISSES = {
     "errors": "Images that could not be read",
@@ -88,3 +95,30 @@ def _breakdown(column: str, parts: Mapping[str, Summary]) -> list[str]:
         for value, part in parts.items()
     ]
     return aligned([[column, "images", *(HEADLINES[name] for name in shown)], *rows])
+
+
+def calibration_lines(done: Recalibration) -> list[str]:
+    lines = []
+    for kind, one in done.kinds.items():
+        table = side_by_side(
+            [("before", one.before), ("after, cross-validated", one.after)], [("difference", one.gains)]
+        )
+        title = f"{one.after.images:,} {kind} photos of {one.after.groups:,} patients or lesions"
+        lines += [title, "", *table, "", *_tradeoff(one.tradeoff), "", *one.notes, ""]
+    return [*lines, *done.notes]
+
+
+def _tradeoff(curve: Tradeoff) -> list[str]:
+    def shares(point: Point) -> list[str]:
+        return [f"{share:.1%}" if math.isfinite(share) else "-" for share in astuple(point)]
+
+    rows = [["--sensitivity", "flagged", "cleared", "PPV", "NPV", "the old model with a new threshold alone"]]
+    if curve.present:
+        rows.append(["before", *shares(curve.present), ""])
+    for wanted, point in curve.after.items():
+        moved = "{} flagged, {} cleared".format(*shares(curve.before[wanted]))
+        rows.append([f"{wanted:g}{' (chosen)' * (wanted == curve.sensitivity)}", *shares(point), moved])
+    return [
+        *aligned(rows),
+        f"PPV and NPV are for melanoma, where it is {curve.prevalence:.1%} of lesions. See --prevalence.",
+    ]

@@ -54,7 +54,7 @@ def fitted(card: Card, cases: Sequence[Case], logits: np.ndarray, population: st
         sources, melanoma = [mix.source(case) for case in own], [bool(case.melanoma) for case in own]
         sizes = Counter(sources)
         weights = np.array([sizes[source] ** -0.5 for source in sources])
-        possible = np.array([mix.possible(case) for case in own])
+        possible = np.array([case.possible() for case in own])
         one = fit_calibration(card, logits[chosen], possible, weights / weights.mean())
         one = replace(one, population=f"{len(own):,} {population}, weighted to {one.priors[0]:.0%} melanomas")
         if enough:

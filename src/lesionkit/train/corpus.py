@@ -7,7 +7,7 @@ from pathlib import Path
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.duplicates import drop_duplicates
 from lesionkit.datasets.names import listed
-from lesionkit.datasets.read import read_dataset
+from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.datasets.splits import hold_out
 from lesionkit.errors import InputError
 from lesionkit.train.recipe import Recipe
@@ -30,7 +30,7 @@ class Corpus:
 
 
 def gather(
-    paths: Sequence[str | Path],
+    paths: Sequence[str | Path | Dataset],
     recipe: Recipe,
     usable: Callable[[Case], bool],
     needs: str,
@@ -54,12 +54,12 @@ def gather(
         return kept
 
     for path in paths:
-        dataset = read_dataset(path)
+        dataset = path if isinstance(path, Dataset) else read_dataset(path)
         notes += dataset.problems
-        tag = {FOLDER: Path(path).resolve().name}
+        tag = {FOLDER: dataset.name if isinstance(path, Dataset) else Path(path).resolve().name}
         tagged = [replace(case, columns=case.columns | tag) for case in dataset.cases if case.split != "test"]
         if not (found := keep(tagged, filter(usable, tagged), f"for want of {needs}")):
-            raise InputError(f"{path} has no photo with {needs} outside its test split.")
+            raise InputError(f"{tag[FOLDER]} has no photo with {needs} outside its test split.")
         cases += found
         tests += [case for case in dataset.cases if case.split == "test"]
         licences.append(f"{dataset.name}: {dataset.licence or 'licence not stated'}")

@@ -8,7 +8,6 @@ import numpy as np
 from sklearn.cluster import KMeans
 
 from lesionkit.datasets.case import Case
-from lesionkit.diagnose.diagnosis import DIAGNOSES, MALIGNANT
 from lesionkit.train.corpus import FOLDER
 from lesionkit.train.store import Store
 
@@ -16,18 +15,6 @@ _MELANOMA_SHARE = 0.3
 _MOST_OFTEN = 6  # times the mean chance: a source's few melanomas would be learned by heart
 _PHOTOS_A_LOOK, _MOST_LOOKS = 300, 8
 _COMMON = 0.1  # of every group's mix is the common one, so that no diagnosis is ruled out in any
-
-
-def possible(case: Case) -> np.ndarray:
-    """Which of `DIAGNOSES` a case's label allows: one, or several for a label such as "benign"."""
-    if case.diagnosis:
-        return np.equal(DIAGNOSES, case.diagnosis)
-    return np.array(
-        [
-            case.melanoma in (None, name == "mel") and case.malignant in (None, name in MALIGNANT)
-            for name in DIAGNOSES
-        ]
-    )
 
 
 def source(case: Case) -> str:
@@ -76,7 +63,7 @@ def leanings(train: Store, column: str) -> np.ndarray:
     The loss adds these to the logits (Menon et al. 2021). What the group gives away is then known already,
     and the network gains nothing by recognising a clinic or a device.
     """
-    odds, allowed = chances(train.cases, column), np.array([possible(case) for case in train.cases])
+    odds, allowed = chances(train.cases, column), np.array([case.possible() for case in train.cases])
     common = odds @ (allowed / allowed.sum(axis=1, keepdims=True)) / odds.sum() + 1e-6
     likely = allowed * common / (allowed @ common)[:, None]
     groups = look_groups(train, column)

@@ -8,7 +8,7 @@ from pathlib import Path
 from torch import nn
 
 from lesionkit.datasets.case import Case
-from lesionkit.datasets.read import read_dataset
+from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.files.outputs import claim_outputs
@@ -53,7 +53,7 @@ def make_task(recipe: Recipe) -> Task:
 
 def train(
     recipe: Recipe,
-    data: Sequence[str | Path],
+    data: Sequence[str | Path | Dataset],
     folder: str | Path,
     *,
     external: str | Path | Sequence[str | Path] | None = None,

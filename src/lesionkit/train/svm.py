@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from lesionkit.analysis.method import Target
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.datasets.read import Dataset
 from lesionkit.diagnose.calibration import calibrated, fit_calibration
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.diagnose.svm import svm_features
@@ -62,7 +63,9 @@ class SvmSettings:
             raise InputError("The recipe's penalty, gamma and most_per_class must be above zero.")
 
 
-def train_svm(recipe: Recipe, data: Sequence[str | Path], folder: Path, progress: Progress) -> Model:
+def train_svm(
+    recipe: Recipe, data: Sequence[str | Path | Dataset], folder: Path, progress: Progress
+) -> Model:
     """Fit on the features of k-means's outlines, and calibrate on the validation cases."""
     settings = checked(SvmSettings, recipe.settings, "The recipe's [settings]")
     corpus = gather(data, recipe, lambda case: case.diagnosis in DIAGNOSES, "an exact diagnosis")

@@ -108,7 +108,7 @@ class DiagnosisTask(Task):
             np.zeros_like(framed.mask), ((width / 2, height / 2), (0.7 * width, 0.7 * height), 0), (255,), -1
         )
         pixels = augment(Sample(framed.pixels, middle), self.recipe.augment, rng).pixels
-        label = mix.possible(train.cases[index]), mix.leanings(train, self.source_column)[index]
+        label = train.cases[index].possible(), mix.leanings(train, self.source_column)[index]
         # A teacher sees the photo before it is spoiled, so that a worse photo learns the good one's answer.
         return spoil(pixels, self.faults, rng)[0], *label, *([pixels] if self.recipe.teacher else [])
 
