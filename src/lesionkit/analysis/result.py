@@ -105,6 +105,12 @@ class Result:
         return self.outline_map.over(Box(0, 0, *self.size), self.size) / np.float32(255)
 
     @property
+    def evidence_map(self) -> np.ndarray | None:
+        """At the photo's size: above zero where a part raised the malignant probability."""
+        grid = self.diagnosis.evidence if self.diagnosis else None
+        return grid.over(Box(0, 0, *self.size), self.size) if grid and self.size else None
+
+    @property
     def crop(self) -> Pixels | None:
         """The square round the lesion that the diagnosis looks at, in RGB."""
         if not self.outline:

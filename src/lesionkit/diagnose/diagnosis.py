@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from lesionkit.files.fields import About
+from lesionkit.photo.grid import Grid
 
 NAMES = {
     "mel": "melanoma",
@@ -47,6 +48,9 @@ class Diagnosis:
         float | None, About("The sum of the malignant diagnoses, which `suspicious` is decided on.", "", 0, 1)
     ] = None
     embedding: Annotated[np.ndarray | None, About("The network's features of the lesion.")] = field(
+        default=None, compare=False, repr=False
+    )
+    evidence: Annotated[Grid | None, About("Each patch's log-odds of malignancy.", only_stored=True)] = field(
         default=None, compare=False, repr=False
     )
 

@@ -6,9 +6,11 @@ import numpy as np
 
 from lesionkit.diagnose.calibration import read_logits
 from lesionkit.diagnose.diagnosis import Diagnosis
+from lesionkit.diagnose.evidence import evidence
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Box
+from lesionkit.photo.grid import Grid
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.window import window
 from lesionkit.segment.network import laid_out
@@ -38,12 +40,17 @@ def lesion_outputs(photo: Photo, lesion: Box, model: Model) -> dict[str, np.ndar
 
 def diagnose(photo: Photo, lesion: Box, model: Model, card: Card) -> Diagnosis:
     """`card` is the model's, for this kind of photo."""
-    return read_outputs(lesion_outputs(photo, lesion, model), card)
+    return read_outputs(lesion_outputs(photo, lesion, model), card, crop_box(lesion, photo.field))
 
 
-def read_outputs(outputs: dict[str, np.ndarray], card: Card) -> Diagnosis:
-    """A clinic's own last layer, if the card has one, adds to the network's."""
-    logits, embedding = outputs["logits"], outputs.get("embedding")
-    if layer := card.calibration.get("layer"):
-        logits = logits + outputs["embedding"] @ np.asarray(layer)
-    return replace(read_logits(logits, card), embedding=embedding)
+def read_outputs(outputs: dict[str, np.ndarray], card: Card, crop: Box | None = None) -> Diagnosis:
+    """A clinic's own last layer, if the card has one, adds to the network's. The map lies over `crop`."""
+    layer = np.asarray(card.calibration.get("layer", []))
+
+    def layered(logits: str, features: str) -> np.ndarray:
+        return outputs[logits] + outputs[features] @ layer if layer.size else outputs[logits]
+
+    logits, found = layered("logits", "embedding"), None
+    if crop and "patch_logits" in outputs:
+        found = Grid(evidence(logits, layered("patch_logits", "patches"), card), crop)
+    return replace(read_logits(logits, card), embedding=outputs.get("embedding"), evidence=found)

@@ -24,6 +24,13 @@ def labels_url(labels: np.ndarray, colours: list[tuple[int, int, int]]) -> str:
     return _url(image, "png", transparency=0, compress_level=1)
 
 
+def tint_url(opacity: np.ndarray, colour: tuple[int, int, int]) -> str:
+    """A PNG of one colour, with each pixel's opacity from 0 to 1."""
+    image = Image.new("RGB", opacity.shape[::-1], colour)
+    image.putalpha(Image.fromarray((255 * opacity).astype(np.uint8)))
+    return _url(image, "png", compress_level=1)
+
+
 def _url(image: Image.Image, kind: str, **options: int) -> str:
     encoded = io.BytesIO()
     image.save(encoded, kind, **options)

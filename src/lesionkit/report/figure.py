@@ -1,6 +1,7 @@
-"""One photo's pictures as one SVG file: three square panels in a row, which the report shows apart."""
+"""One photo's pictures as one SVG file: square panels in a row, which the report shows apart."""
 
 import math
+import zlib
 
 from lesionkit.analysis.result import Result
 from lesionkit.measure.measurements import working_view
@@ -16,21 +17,27 @@ _GROUND = "#dfe4e7"  # light enough to print, and dark enough to show the colour
 
 
 def figure_svg(photo: Photo, result: Result, *, sharp: bool = False) -> bytes:
-    """The whole photo with its outline and ticks, a close-up with the ABCD marks, and the colour map.
+    """The photo with its outline, a close-up with the ABCD marks, the colour map, and any evidence.
 
     Unless `sharp`, it makes do with what the analysis has already decoded.
     """
     working = working_view(photo, result.outline) if result.outline and result.measurements else None
     layers = overlay_layers(result, working)
-    colours = layers.pop("colours", "")
+    colours, evidence = layers.pop("colours", ""), layers.pop("evidence", "")
     ticks = layers.pop("ticks", "") * bool(result.ruler and result.ruler.sure)
     whole = photo.view(_SHARP_SIDE_PX if sharp else FIRST_SIDE_PX)
     panels = [_panel(0, whole.box, _picture(whole) + layers.get("outline", "") + ticks)]
     if working:
         close = photo.view(_SHARP_SIDE_PX if sharp else _decoded_side_px(working), working.box)
-        panels.append(_panel(1, close.box, _picture(close) + "".join(layers.values())))
+        # Several figures may share a page, so the close-up is named after its content.
+        picture = _picture(close)
+        name = f"close-{zlib.crc32(picture.encode()):08x}"
+        panels.append(_panel(1, close.box, f'<g id="{name}">{picture}</g>{"".join(layers.values())}'))
         panels.append(_panel(2, close.box, colours))
-    size = f'width="{3 * PANEL}" height="{PANEL}" viewBox="0 0 {3 * PANEL} {PANEL}"'
+        if evidence:
+            panels.append(_panel(3, close.box, f'<use href="#{name}"/>{evidence}'))
+    width = max(len(panels), 3) * PANEL
+    size = f'width="{width}" height="{PANEL}" viewBox="0 0 {width} {PANEL}"'
     return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{"".join(panels)}</svg>'.encode()
 
 

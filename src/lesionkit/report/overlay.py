@@ -11,7 +11,7 @@ from lesionkit.measure.measurements import Measurements
 from lesionkit.photo.geometry import Box
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import View
-from lesionkit.report.embed import labels_url
+from lesionkit.report.embed import labels_url, tint_url
 
 # Colours that skin does not have. Dashes and widths differ too, for grey print and colour blindness.
 STROKES = {
@@ -29,7 +29,11 @@ LAYERS = {
     "colours": "Colours",
     "diameter": "Diameter",
     "ticks": "Ticks",
+    "evidence": "Evidence",
 }
+EVIDENCE_COLOUR = (0, 229, 255)
+_EVIDENCE_RANGE = (1.0, 12.0)  # log-odds: from clear to the full tint. It is the same for every lesion.
+_EVIDENCE_PX = 32
 _TOLERANCE = 0.001  # of the lesion's width: the drawn outline's error, which no screen shows
 
 
@@ -41,6 +45,9 @@ def overlay_layers(result: Result, working: View | None) -> dict[str, str]:
     if measurements and measurements.colors is not None and working:
         labels = colour_map(balanced_crop(working, result.outline))
         layers["colours"] = placed(labels_url(labels, list(SWATCHES.values())), working.box)
+    if grid := result.diagnosis and result.diagnosis.evidence:
+        opacity = np.interp(grid.over(grid.box, (_EVIDENCE_PX, _EVIDENCE_PX)), _EVIDENCE_RANGE, (0, 0.7))
+        layers["evidence"] = placed(tint_url(opacity, EVIDENCE_COLOUR), grid.box)
     layers["outline"] = stroke("outline", _outline_path(result.outline))
     if measurements:
         layers |= _marks(measurements)

@@ -9,7 +9,7 @@ from lesionkit.diagnose.diagnosis import MALIGNANT, NAMES
 from lesionkit.diagnose.shares import percent
 from lesionkit.measure.colour import SWATCHES
 from lesionkit.report.figure import PANEL
-from lesionkit.report.overlay import LAYERS, stroke
+from lesionkit.report.overlay import EVIDENCE_COLOUR, LAYERS, stroke
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -38,6 +38,7 @@ def templates() -> Environment:
     environment.filters |= {"percent": percent, "quantity": quantity, "colour_name": colour_name}
     environment.globals |= {
         "DISCLAIMER": DISCLAIMER,
+        "EVIDENCE_COLOUR": EVIDENCE_COLOUR,
         "LAYERS": LAYERS,
         "MALIGNANT": MALIGNANT,
         "NAMES": NAMES,

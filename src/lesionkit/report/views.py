@@ -16,7 +16,9 @@ from lesionkit.study.mask_files import may_replace
 from lesionkit.study.records import Stored, figure_path
 from lesionkit.study.stale import LESIONS
 
-_FIGURE_START = b'<svg xmlns="http://www.w3.org/2000/svg" width="900" height="300" '
+_FIGURE_START = tuple(
+    b'<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="300" ' % width for width in (900, 1200)
+)
 
 
 def write_views(folder: ResultsFolder, card: Card | None) -> list[str]:
