@@ -27,7 +27,7 @@ BLACK = (40, 25, 20)
 
 
 def by_darkness(photo, outline):
-    black = photo.view(8, outline.box).pixels[3:5, 3:5, 0].mean() < 50
+    black = photo.view((8, 8), outline.box).pixels[3:5, 3:5, 0].mean() < 50
     return Diagnosis(0.6 if black else 0.02, None, bool(black))
 
 

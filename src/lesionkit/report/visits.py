@@ -8,7 +8,6 @@ import numpy as np
 from lesionkit.change.step import MARGIN, thinned
 from lesionkit.change.timeline import Timeline
 from lesionkit.change.transform import IDENTITY, inverse, moved, square_round
-from lesionkit.diagnose.shares import malignant_probability
 from lesionkit.photo.geometry import Box, Points
 from lesionkit.study.followed import Followed, is_drawn
 from lesionkit.study.records import Stored
@@ -38,10 +37,6 @@ class Frame(NamedTuple):
     @property
     def drawn(self) -> bool:
         return is_drawn(self.photo)
-
-    @property
-    def probability(self) -> float | None:
-        return (diagnosis := self.photo.result.diagnosis) and malignant_probability(diagnosis)
 
 
 class Plot(NamedTuple):

@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from lesionkit.analysis.result import Result
 from lesionkit.diagnose.diagnosis import NAMES, Diagnosis
-from lesionkit.diagnose.shares import malignant_probability
 from lesionkit.files.atomic import atomic_file
 from lesionkit.models.card import Card
 from lesionkit.photo.photo import Photo
@@ -176,7 +175,7 @@ def _row(photo: _Shown, page: str) -> _Row:
         "withheld": result.status == "ok" and not result.diagnosis and not excluded,
         photo.review: photo.review,
     }
-    malignant = malignant_probability(diagnosis) if diagnosis else None
+    malignant = diagnosis.malignant_probability if diagnosis else None
     names = photo.name, PurePosixPath(photo.name).name, PurePosixPath(photo.name).stem
     return _Row(
         number=photo.number,
@@ -187,7 +186,7 @@ def _row(photo: _Shown, page: str) -> _Row:
         confidence=None if result.outline_confidence is None else round(result.outline_confidence, 4),
         probability=round(diagnosis.melanoma_probability, 4) if diagnosis else None,
         percent=percent(diagnosis.melanoma_probability) if diagnosis else None,
-        malignant=malignant,
+        malignant=malignant and round(malignant, 4),
         malignant_percent=None if malignant is None else percent(malignant),
         other_cancer=_other_cancer(diagnosis),
         diameter_mm=measurements.diameter_mm if measurements else None,

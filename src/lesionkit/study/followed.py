@@ -85,7 +85,7 @@ class Followed:
             result = photo.result
             return (
                 bool(result.outline),
-                "not_dermoscopic" not in result.warnings,
+                result.photo_kind != "camera",
                 *reliability(result, is_drawn(photo)),
             )
 

@@ -6,10 +6,11 @@ from typing import Annotated, Literal, get_args
 
 import numpy as np
 
-from lesionkit.analysis.result import WARNINGS, WITHHOLDING
+from lesionkit.analysis.result import WARNINGS
 from lesionkit.change.kin import odd_one_out
-from lesionkit.diagnose.shares import malignant_probability, percent
+from lesionkit.diagnose.shares import percent
 from lesionkit.files.fields import About, from_json
+from lesionkit.gate.advice import WITHHOLDING
 from lesionkit.study.followed import WORKLIST, Followed, patients_of
 from lesionkit.study.records import Stored
 from lesionkit.study.store import StudyStore
@@ -71,7 +72,7 @@ def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], rec
     diagnoses = [photo.result.diagnosis for photo in lesion.latest if photo.result.diagnosis]
     if len(days) - 1 in timeline.strangers:  # another lesion's photo cannot clear this one
         diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.suspicious]
-    probability = max(map(malignant_probability, diagnoses), default=0.0)
+    probability = round(max((each.malignant_probability or 0.0 for each in diagnoses), default=0.0), 4)
     verdicts = {diagnosis.suspicious for diagnosis in diagnoses}
     suspicious = True if True in verdicts else False if False in verdicts else None
     once = [p.visit.date for p in lesion.photos if p.result.diagnosis and p.result.diagnosis.suspicious]
@@ -139,7 +140,5 @@ def _doubts(lesion: Followed, suspicious: bool | None) -> Iterator[str]:
 def _why_unassessed(photo: Stored) -> str:
     result = photo.result
     causes = [result.message, *(WARNINGS[code] for code in result.warnings if code in WITHHOLDING)]
-    return next(
-        filter(None, causes),
-        "The classifier has no threshold." if result.diagnosis else "No probability was given.",
-    )
+    unsaid = "The classifier has no threshold." if result.diagnosis else "No probability was given."
+    return f"{next(filter(None, causes), unsaid)} {result.advice or ''}".strip()
