@@ -2,7 +2,7 @@
 
 from lesionkit.analysis.method import Found, Target
 from lesionkit.clean.median import median_filter
-from lesionkit.methods.views import hairless, smooth_outline
+from lesionkit.methods.views import expected_jaccard, hairless, smooth_outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.steps import show
 from lesionkit.segment.kmeans import kmeans_lesion
@@ -10,6 +10,7 @@ from lesionkit.segment.separation import separation
 
 # Fitted on the ISIC 2017 validation split and held-out training images.
 KMEANS_PX = 128
+CONFIDENCE = (-1.04, 3.23)
 
 
 def kmeans_outline(photo: Photo, target: Target, hair_removal: bool = False) -> Found:
@@ -18,4 +19,5 @@ def kmeans_outline(photo: Photo, target: Target, hair_removal: bool = False) -> 
     show("median-filter", pixels)
     mask, rivals = kmeans_lesion(pixels, target.point and view.to_view(target.point).tolist())
     warnings = ("several_lesions",) if rivals.any() else ()
-    return Found(smooth_outline(mask, photo, view.box), round(separation(pixels, mask), 3), warnings)
+    confidence = expected_jaccard(separation(pixels, mask), CONFIDENCE)
+    return Found(smooth_outline(mask, photo, view.box), confidence, warnings)

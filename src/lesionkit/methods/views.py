@@ -10,6 +10,14 @@ from lesionkit.photo.geometry import Box, Mask, Size
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo, View
 from lesionkit.photo.steps import show
+from lesionkit.segment.confidence import predict_jaccard
+
+Weights = tuple[float, float]
+
+
+def expected_jaccard(score: float, weights: Weights) -> float:
+    """From a method's own score. benchmarks/paper_confidence.py fits the weights."""
+    return round(float(predict_jaccard(np.array([score]), weights)), 3)
 
 
 def hairless(photo: Photo, size: int | Size, box: Box, hair_removal: bool = True) -> View:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from lesionkit.analysis.method import Found, Target
-from lesionkit.methods.views import box_in, hairless, smooth_outline
+from lesionkit.methods.views import Weights, box_in, expected_jaccard, hairless, smooth_outline
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Mask
 from lesionkit.photo.photo import Photo, View
@@ -33,10 +33,10 @@ def yolo_box(photo: Photo, target: Target, detector: Model, hair_removal: bool =
     return Found(None, round(lesion.objectness, 3), ("several_lesions",) if rivals else (), lesion.box)
 
 
-def outlined(boxed: Found, mask: Mask, photo: Photo, view: View) -> Found:
-    """The confidence becomes the detector's times the mask's separation, which ranks better than either."""
+def outlined(boxed: Found, mask: Mask, photo: Photo, view: View, weights: Weights) -> Found:
+    """The confidence rests on the detector's times the mask's separation, which ranks better than either."""
     if (outline := smooth_outline(mask, photo, view.box)) is None:
         return _MISSED
     pixels = np.asarray(cv2.resize(view.pixels, mask.shape[::-1], interpolation=cv2.INTER_AREA), np.uint8)
-    confidence = (boxed.confidence or 0) * separation(pixels, mask)
-    return replace(boxed, outline=outline, confidence=round(confidence, 3))
+    score = (boxed.confidence or 0) * separation(pixels, mask)
+    return replace(boxed, outline=outline, confidence=expected_jaccard(score, weights))

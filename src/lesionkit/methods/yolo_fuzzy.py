@@ -14,6 +14,7 @@ from lesionkit.segment.spanning_tree import first_pass, tree_weights
 # Fitted on the ISIC 2017 validation split and held-out training images.
 FUZZY_PX = 320
 FUZZY_CLOSING_BLOCKS = 15
+CONFIDENCE = (-0.53, 3.62)
 
 
 def fuzzy_outline(
@@ -31,4 +32,4 @@ def fuzzy_outline(
     if passes > 1:
         blocks = second_pass(weights, blocks)
         show("second-pass", blocks)
-    return outlined(found, open_and_close(blocks, 1, FUZZY_CLOSING_BLOCKS), photo, view)
+    return outlined(found, open_and_close(blocks, 1, FUZZY_CLOSING_BLOCKS), photo, view, CONFIDENCE)

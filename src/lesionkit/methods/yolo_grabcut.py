@@ -12,6 +12,7 @@ from lesionkit.segment.morphology import open_and_close, widened
 # Fitted on the ISIC 2017 validation split and held-out training images.
 GRABCUT_PX = 112
 GRABCUT_MARGIN = 0.08  # of the radius
+CONFIDENCE = (0.09, 2.34)
 
 
 def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal: bool = True) -> Found:
@@ -22,4 +23,4 @@ def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal:
     show("crop", view.pixels)
     cut = grabcut(view.pixels, box_in(view, found.box))
     show("grabcut", cut)
-    return outlined(found, widened(open_and_close(cut), GRABCUT_MARGIN), photo, view)
+    return outlined(found, widened(open_and_close(cut), GRABCUT_MARGIN), photo, view, CONFIDENCE)
