@@ -59,7 +59,7 @@ class Review:
         return self._built[1]
 
     @property
-    def stale(self) -> set[str]:
+    def stale(self) -> list[str]:
         """The views that lack a decision."""
         return stale_views(self.folder.path)
 

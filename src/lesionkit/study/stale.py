@@ -24,11 +24,12 @@ _BANNER = (
 ).encode()
 
 
-def stale_views(folder: Path) -> set[str]:
+def stale_views(folder: Path) -> list[str]:
     try:
-        return set(VIEWS).intersection((folder / MARK).read_text("utf-8", "replace").splitlines())
+        lines = (folder / MARK).read_text("utf-8", "replace").splitlines()
     except OSError:
-        return set()
+        return []
+    return [view for view in VIEWS if view in lines]
 
 
 def mark_stale(folder: Path, views: Collection[str]) -> None:

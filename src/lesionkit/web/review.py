@@ -24,7 +24,7 @@ class Desk:
 
     def queue(self) -> dict[str, Any]:
         photos = [photo._asdict() for photo in self.review.folder.queue() if photo.status != "error"]
-        return {"photos": photos, "stale": sorted(self.review.stale)}
+        return {"photos": photos, "stale": self.review.stale}
 
     def show(self, asked: ReviewParameters) -> dict[str, Any]:
         return self._shown(self.review.current(asked.image), with_picture=True)
@@ -57,7 +57,7 @@ class Desk:
             "decided": stored.decided,
             "corrected": stored.result.outline != stored.original.outline,
             "history": [{"time": one.time, "action": one.action, "verdict": one.verdict} for one in history],
-            "stale": sorted(self.review.stale),
+            "stale": self.review.stale,
         }
 
     def _shown(self, stored: Stored, *, with_picture: bool = False) -> dict[str, Any]:
@@ -86,6 +86,6 @@ def review_routes(desk: Desk, workers: Workers) -> APIRouter:
     @workers.on_thread
     def report(_: Upload) -> Response:
         lines = desk.review.write_report()
-        return JSONResponse({"lines": lines, "stale": sorted(desk.review.stale)})
+        return JSONResponse({"lines": lines, "stale": desk.review.stale})
 
     return router

@@ -1,14 +1,31 @@
 // Stepping through a batch's outlines, least certain first. The server saves every edit and decision at once.
 
-import { byId, centreInList, element } from "./dom.js";
+import { button, byId, centreInList, element } from "./dom.js";
 import { showError } from "./notice.js";
-import { request, requestJson } from "./server.js";
+import { requestJson } from "./server.js";
 import { Subject } from "./subject.js";
 
 // Only the neighbourhood of the current photo is listed, so that 50,000 photos cost no more than 50.
 const LISTED_BEFORE = 5;
 const LISTED_AFTER = 20;
 const STATES = { "": "To review", accepted: "Accepted", corrected: "Corrected", excluded: "Excluded" };
+const ACTIONS = {
+  accept: "Accepted",
+  correct: "Corrected",
+  edit: "Edited in masks/",
+  exclude: "Excluded",
+  reopen: "Reopened",
+  undo: "Went back",
+};
+const UNSAVED = "The last change is not saved. Try it again, or discard it, before you decide.";
+const CHANGED = "This photo was changed elsewhere, so your last step was not saved. This is how it stands now.";
+
+/** The request that saves these choices. An empty outline says that there is no lesion. */
+function editOf({ outline, point, earlier }, savedAs) {
+  const to = savedAs ?? earlier;
+  if (to !== undefined || !(outline || point)) return ["restore", { to }];
+  return ["correct", outline ? { outline: outline.length ? JSON.stringify(outline) : null } : { point: point.join() }];
+}
 
 export class Review {
   #workspace;
@@ -16,20 +33,25 @@ export class Review {
   #index = 0;
   #subject = null;
   #deciding = false;
+  #note = "";
 
   constructor(workspace) {
     this.#workspace = workspace;
     for (const decision of ["accept", "exclude", "reopen"]) {
-      byId(decision).addEventListener("click", () => this.#decide(decision));
+      // The second click of a double click would decide on the next photo, unseen.
+      byId(decision).addEventListener("click", ({ detail }) => detail > 1 || this.#decide(decision));
     }
     byId("no-lesion").addEventListener("click", () => workspace.change({ outline: [] }));
+    byId("discard").addEventListener("click", () => this.#go(this.#index));
     byId("update-report").addEventListener("click", () => this.#updateReport());
   }
 
   async open() {
     this.#workspace.show(this.#subject);
     if (this.#queue) return;
-    this.#queue = (await requestJson("review/queue")).photos;
+    const { photos, stale } = await requestJson("review/queue");
+    this.#queue = photos;
+    this.#showStale(stale);
     this.#go(Math.max(0, this.#nextOpen(-1)));
   }
 
@@ -42,8 +64,8 @@ export class Review {
     return later >= 0 ? later : this.#queue.findIndex(({ review }) => !review);
   }
 
-  #go(index) {
-    this.#index = index;
+  #go(index, note = "") {
+    [this.#index, this.#note] = [index, note];
     const item = this.#queue[index];
     this.#subject = item ? this.#subjectOf(item) : null;
     if (document.body.dataset.view === "review") this.#workspace.show(this.#subject);
@@ -52,21 +74,33 @@ export class Review {
   }
 
   #subjectOf(item) {
-    const { image } = item;
-    const subject = new Subject(image, {}, async (choices) => {
-      const { outline, point } = choices;
-      // An empty outline says that there is no lesion.
-      const edit = outline ? { outline: outline.length ? JSON.stringify(outline) : null } : point && { point: point.join() };
-      const action = !subject.inspection ? "show" : edit ? "correct" : "restore";
-      const answer = await requestJson(`review/${action}`, { image, ...edit });
+    // The decision that each state of the choices was saved as, for undo and redo to go back to.
+    const saved = new WeakMap();
+    const subject = new Subject(item.image, {}, async (choices) => {
+      const answer = await this.#ask(item, ...(subject.inspection ? editOf(choices, saved.get(choices)) : ["show"]));
       // An earlier correction is where undo ends; "Automatic" goes back beyond it.
       if (answer.corrected) choices.outline ??= answer.result.outline ?? [];
-      if (action !== "show") this.#offerReport();
-      item.review = answer.review;
+      delete choices.earlier;
+      saved.set(choices, answer.decided);
       return answer;
     });
     subject.addEventListener("change", () => this.#draw());
     return subject;
+  }
+
+  /** The server refuses a decision unless the version that this tab has seen is the latest. */
+  async #ask(item, action, fields = {}) {
+    try {
+      const answer = await requestJson(`review/${action}`, { image: item.image, seen: item.version, ...fields });
+      const { review, version, decided, history } = answer;
+      Object.assign(item, { review, version, decided, history });
+      if (action !== "show") this.#note = "";
+      this.#showStale(answer.stale);
+      return answer;
+    } catch (error) {
+      if (error.status === 409) this.#go(this.#queue.indexOf(item), CHANGED);
+      throw error;
+    }
   }
 
   async #decide(decision) {
@@ -75,33 +109,34 @@ export class Review {
     this.#deciding = true;
     try {
       await subject.settled;
-      const item = this.#queue[index];
-      item.review = (await requestJson(`review/${decision}`, { image: item.image })).review;
-      this.#offerReport();
-      const next = decision === "reopen" ? -1 : this.#nextOpen(index);
-      if (next >= 0 && index === this.#index) this.#go(next);
+      if (subject.failure) return;
+      await this.#ask(this.#queue[index], decision);
+      const next = decision === "reopen" ? index : this.#nextOpen(index);
+      if (next >= 0 && subject === this.#subject) this.#go(next);
       else this.#draw();
     } catch (error) {
-      showError(error);
+      if (error.status !== 409) showError(error);
     } finally {
       this.#deciding = false;
     }
   }
 
   async #updateReport() {
-    const button = byId("update-report");
-    Object.assign(button, { disabled: true, textContent: "Updating…" });
+    Object.assign(byId("update-report"), { disabled: true, textContent: "Updating…" });
     try {
-      await request("review/report", {});
-      button.textContent = "Report is up to date";
+      const { lines, stale } = await requestJson("review/report", {});
+      this.#showStale(stale);
+      if (stale.length) showError({ message: lines.join(" ") || "The last run did not finish. Run it again." });
     } catch (error) {
+      Object.assign(byId("update-report"), { disabled: false, textContent: "Update the report" });
       showError(error);
-      this.#offerReport();
     }
   }
 
-  #offerReport() {
-    Object.assign(byId("update-report"), { disabled: false, textContent: "Update the report" });
+  #showStale(views) {
+    const textContent = views.length ? "Update the report" : "Report is up to date";
+    Object.assign(byId("update-report"), { disabled: !views.length, textContent });
+    byId("review-stale").textContent = views.length ? `Out of date: ${views.join(", ")}` : "";
   }
 
   #draw() {
@@ -113,7 +148,13 @@ export class Review {
     if (!item) return;
 
     Object.assign(byId("review-state"), { className: `chip ${item.review}`, textContent: STATES[item.review] });
-    byId("accept").disabled = byId("exclude").disabled = !this.#subject.inspection;
+    const { inspection, failure } = this.#subject;
+    const unsaved = Boolean(inspection && failure);
+    for (const id of ["accept", "exclude", "reopen"]) byId(id).disabled = !inspection || unsaved;
+    byId("review-note").textContent = unsaved ? UNSAVED : this.#note;
+    byId("discard").hidden = !unsaved;
+    byId("review-history").hidden = !item.history?.length;
+    byId("review-decisions").replaceChildren(...(item.history ?? []).map((past) => this.#past(past, item)).reverse());
     byId("no-lesion").disabled = !this.#subject.inspection?.result.outline;
     byId("reopen").hidden = !["accepted", "excluded"].includes(item.review);
     const list = byId("review-list");
@@ -123,6 +164,13 @@ export class Review {
     const current = list.querySelector("[aria-current=true]");
     centreInList(current);
     if (hadFocus) current.focus();
+  }
+
+  #past({ time, action, verdict }, item) {
+    const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const bringBack = button("Use its outline", () => this.#workspace.change({ earlier: time, outline: null, point: null }));
+    const text = element("span", {}, `${ACTIONS[action] ?? STATES[verdict]}, ${when}`);
+    return element("li", {}, text, ...(verdict && time !== item.decided ? [bringBack] : []));
   }
 
   #row({ image, status, outline_confidence: confidence, review }, index) {

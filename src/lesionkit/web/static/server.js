@@ -31,7 +31,7 @@ export async function send(path, options = {}) {
 async function failureOf(response) {
   const { status } = response;
   const { message = `The request failed with status ${status}.` } = await response.json().catch(() => ({}));
-  return Object.assign(new Error(message), { final: FINAL_STATUSES.includes(status) });
+  return Object.assign(new Error(message), { status, final: FINAL_STATUSES.includes(status) });
 }
 
 /** GET `path`, or POST `fields` to it. Throws the server's own message unless it succeeds. */
