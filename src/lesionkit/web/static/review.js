@@ -77,7 +77,8 @@ export class Review {
     // The decision that each state of the choices was saved as, for undo and redo to go back to.
     const saved = new WeakMap();
     const subject = new Subject(item.image, {}, async (choices) => {
-      const answer = await this.#ask(item, ...(subject.inspection ? editOf(choices, saved.get(choices)) : ["show"]));
+      const [action, fields] = subject.inspection ? editOf(choices, saved.get(choices)) : ["show"];
+      const answer = await this.#ask(item, subject, action, fields);
       // An earlier correction is where undo ends; "Automatic" goes back beyond it.
       if (answer.corrected) choices.outline ??= answer.result.outline ?? [];
       delete choices.earlier;
@@ -88,12 +89,13 @@ export class Review {
     return subject;
   }
 
-  /** The server refuses a decision unless the version that this tab has seen is the latest. */
-  async #ask(item, action, fields = {}) {
+  /** The server refuses a decision unless the version that this subject shows is the latest. */
+  async #ask(item, subject, action, fields = {}) {
     try {
-      const answer = await requestJson(`review/${action}`, { image: item.image, seen: item.version, ...fields });
+      const answer = await requestJson(`review/${action}`, { image: item.image, seen: subject.version, ...fields });
       const { review, version, decided, history } = answer;
-      Object.assign(item, { review, version, decided, history });
+      Object.assign(item, { review, decided, history });
+      subject.version = version;
       if (action !== "show") this.#note = "";
       this.#showStale(answer.stale);
       return answer;
@@ -110,7 +112,7 @@ export class Review {
     try {
       await subject.settled;
       if (subject.failure) return;
-      await this.#ask(this.#queue[index], decision);
+      await this.#ask(this.#queue[index], subject, decision);
       const next = decision === "reopen" ? index : this.#nextOpen(index);
       if (next >= 0 && subject === this.#subject) this.#go(next);
       else this.#draw();
