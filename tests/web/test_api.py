@@ -8,8 +8,11 @@ from fastapi.testclient import TestClient
 from typer.testing import CliRunner
 
 from lesionkit import Analyzer
+from lesionkit.change.record import ComparisonRecord
 from lesionkit.cli.main import app as command
+from lesionkit.web.api import PhotoResult
 from lesionkit.web.app import create_app
+from lesionkit.web.schemas import model_of
 
 
 @pytest.fixture(scope="module")
@@ -116,8 +119,13 @@ def test_the_description_has_every_call_and_every_field(client, photo):
     assert set(description["paths"]) == {f"/v1/{call}" for call in calls}
     result = client.post("/v1/analyze?mm_per_pixel=1", content=photo).json()
     comparison = client.post("/v1/compare", files={"before": photo, "after": photo}).json()
-    parts = {name: result[name.lower()] for name in ("Measurements", "Diagnosis", "Scale")}
-    for name, answer in {"Result": result, "Comparison": comparison, **parts}.items():
-        assert set(description["components"]["schemas"][name]["properties"]) == set(answer)
+    PhotoResult.model_validate(result)
+    model_of(ComparisonRecord).model_validate(comparison)
+    schemas = description["components"]["schemas"]
+    assert set(schemas["PhotoResult"]["properties"]) == set(result)
+    assert set(schemas["Comparison"]["properties"]) == set(comparison)
+    assert all(field["description"] for one in schemas.values() for field in one["properties"].values())
+    border, area = (schemas["Measurements"]["properties"][name] for name in ("border", "area_mm2"))
+    assert (border["minimum"], border["maximum"]) == (0, 8) and "mm²" in area["description"]
     assert client.get("/v1/health").json()["queued"] == 0
     assert "default" in [method["name"] for method in client.get("/v1/methods").json()["methods"]]

@@ -62,6 +62,9 @@ _AS_POINTS = list[tuple[float, float]], lambda outline: outline.points.tolist()
 class Result:
     """All that lesionkit concludes about one photo. Whatever is unknown or withheld is None."""
 
+    format_version: Annotated[int, About("Rises when a field changes its meaning.", column=None)] = field(
+        default=FORMAT, kw_only=True, repr=False
+    )
     status: Annotated[
         Status, About("`no_lesion` does not exclude one. `unsuitable`: not skin, or too poor to read.")
     ]
@@ -142,14 +145,14 @@ class Result:
 
     def to_dict(self, *, arrays: bool = False) -> dict[str, Any]:
         """The JSON of the command and of the API. `arrays` adds the fields that are only stored."""
-        return {"format_version": FORMAT, **to_json(self, arrays=arrays)}
+        return to_json(self, arrays=arrays)
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> Result:
         if values["format_version"] > FORMAT:
             raise InputError("This result was written by a newer lesionkit.")
         outline = values["outline"] and Outline(values["outline"], values["size"])
-        return from_json(cls, values | {"outline": outline})
+        return from_json(cls, values | {"format_version": FORMAT, "outline": outline})
 
     def to_row(self) -> dict[str, Any]:
         """A value or None for each of `COLUMNS`, then the texture features if there are any."""

@@ -1,7 +1,7 @@
 """The change in one lesion between two visits: the E of the ABCDE rule."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -12,8 +12,10 @@ from lesionkit.analysis.result import WARNINGS, Result
 from lesionkit.change import pictures
 from lesionkit.change.differences import Change, change_between
 from lesionkit.change.pair import Sighting, measure_step
+from lesionkit.change.record import ComparisonRecord
 from lesionkit.change.step import COMPARE_WARNINGS, MARGIN, Step
 from lesionkit.change.transform import IDENTITY, overlap
+from lesionkit.files.fields import json_as
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.size import centroid
 from lesionkit.methods.own_outline import OwnOutline
@@ -38,6 +40,7 @@ class Comparison(Step):
     before: Result = field(kw_only=True)
     after: Result = field(kw_only=True)
     photos: tuple[Photo, Photo] = field(kw_only=True, repr=False)
+    format_version, margin = FORMAT, MARGIN
 
     @property
     def change(self) -> Change | None:
@@ -72,24 +75,7 @@ class Comparison(Step):
         return " ".join([*sentences, self.doubt]).strip()
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "format_version": FORMAT,
-            "grew": self.grew,
-            "changed": self.changed,
-            "changes": list(self.changes),
-            "suspicious": self.suspicious,
-            "message": self.message,
-            "warnings": list(self.warnings),
-            "margin": MARGIN,
-            "same_lesion": self.same_lesion,
-            "relative_scale": self.relative_scale,
-            "scale_source": self.scale_source,
-            "change": (change := self.change) and asdict(change),
-            "patches": [asdict(patch) for patch in self.patches],
-            "transform": None if self.transform is None else self.transform.tolist(),
-            "before": self.before.to_dict(),
-            "after": self.after.to_dict(),
-        }
+        return json_as(ComparisonRecord, self)
 
     def summary(self) -> list[str]:
         """The changes and the warnings in plain words, to follow `message`."""

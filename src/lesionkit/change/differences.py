@@ -1,25 +1,27 @@
 """The differences between two visits' measurements."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 from lesionkit.change.step import Step
+from lesionkit.files.fields import About
 from lesionkit.measure.measurements import Measurements
 
 
 @dataclass(frozen=True)
 class Change:
-    """Later less earlier. `area` and `diameter` are shares of the earlier size. None is unknown."""
+    """The later photo's measurements less the earlier's."""
 
-    area: float | None
-    diameter: float | None
-    area_mm2: float | None
-    diameter_mm: float | None
-    shape: float
-    asymmetry: int
-    border: int
-    color_shares: dict[str, float] | None
-    colors_gained: list[str] | None
-    colors_lost: list[str] | None
+    area: Annotated[float | None, About("As a share of the earlier area. Null without a relative scale.")]
+    diameter: Annotated[float | None, About("As a share of the earlier diameter.")]
+    area_mm2: Annotated[float | None, About("`area`, if either photo has a scale.", "mm²")]
+    diameter_mm: Annotated[float | None, About("`diameter`, if either photo has a scale.", "mm")]
+    shape: Annotated[float, About("One minus the outlines' overlap at equal size.", "", 0, 1)]
+    asymmetry: Annotated[int, About("In the count of asymmetric axes.", "", -2, 2)]
+    border: Annotated[int, About("In the count of abrupt eighths.", "", -8, 8)]
+    color_shares: Annotated[dict[str, float] | None, About("In each colour's share. Null in greyscale.")]
+    colors_gained: Annotated[list[str] | None, About("The colours that only the later photo has.")]
+    colors_lost: Annotated[list[str] | None, About("The colours that only the earlier photo has.")]
 
     def lines(self) -> list[str]:
         lines = []

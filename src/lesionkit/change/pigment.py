@@ -1,6 +1,7 @@
 """Patches of the lesion that are darker than they were, beyond what another camera and light explain."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from lesionkit.change.border import stretched
 from lesionkit.change.laid import GREY, LIGHT_TERMS, Layer, robust_fit, usual_darkness
 from lesionkit.change.transform import moved, pixel_size, zoom_of
+from lesionkit.files.fields import About
 from lesionkit.measure.size import centroid
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import View
@@ -25,16 +27,13 @@ _DIRECTIONS = ("right", "lower right", "bottom", "lower left", "left", "upper le
 
 @dataclass(frozen=True)
 class Patch:
-    """`x`, `y` and `radius` are in the later photo's pixels, and `share` is of the lesion's area.
+    """New or darker pigment."""
 
-    `where` names the part of the lesion as the earlier photo lies, which is how the pictures show both.
-    """
-
-    where: str
-    x: float
-    y: float
-    radius: float
-    share: float
+    where: Annotated[str, About("The part of the lesion, as the earlier photo and the pictures show it.")]
+    x: Annotated[float, About("Its centre in the later photo, from the left.", "px")]
+    y: Annotated[float, About("The same, from the top.", "px")]
+    radius: Annotated[float, About("Its radius in the later photo.", "px", 0)]
+    share: Annotated[float, About("Its share of the lesion's area.", "", 0)]
 
     @property
     def ring(self) -> np.ndarray:

@@ -46,11 +46,11 @@ class Declared(NamedTuple):
 
     @property
     def is_array(self) -> bool:
-        return self.kind is np.ndarray or self.about.only_stored
+        return (self.kind is np.ndarray and not self.about.json) or self.about.only_stored
 
     @property
     def is_group(self) -> bool:
-        return is_dataclass(self.kind) and not self.about.json
+        return is_dataclass(self.kind) and not (self.about.json or self.about.only_stored)
 
     @property
     def columns(self) -> list[str]:
@@ -115,11 +115,18 @@ def to_json(value: Any, *, arrays: bool = False) -> Any:
         case np.ndarray():
             np.save(file := io.BytesIO(), value, allow_pickle=False)
             return base64.b64encode(file.getvalue()).decode()
-    if not (shown := declared(type(value))):
-        return {one.name: to_json(getattr(value, one.name), arrays=arrays) for one in fields(value)}
+    if declared(type(value)):
+        return json_as(type(value), value, arrays=arrays)
+    return {one.name: to_json(getattr(value, one.name), arrays=arrays) for one in fields(value)}
+
+
+def json_as(record: Any, value: Any, *, arrays: bool = False) -> dict[str, Any]:
+    """The attributes of `value` that `record` declares."""
     return {
-        one.name: one.about.json[1](item) if one.about.json and item else to_json(item, arrays=arrays)
-        for one in shown
+        one.name: to_json(item, arrays=arrays)
+        if item is None or not one.about.json
+        else one.about.json[1](item)
+        for one in declared(record)
         if arrays or not one.is_array
         for item in [getattr(value, one.name)]
     }

@@ -16,6 +16,8 @@ _PLAUSIBLE_MM = (0.3, 200.0)  # a lesion's diameter
 
 @dataclass(frozen=True)
 class Scale:
+    """The millimetres of skin that one pixel covers, and how that is known."""
+
     mm_per_pixel: Annotated[float, About("The skin that one pixel covers.", "mm", 0)]
     source: Annotated[str, About("Where the scale came from.", choices=SOURCES, column="scale_source")] = (
         "given"

@@ -5,17 +5,27 @@ from typing import Any
 
 from fastapi import APIRouter
 from fastapi.responses import JSONResponse, Response
+from pydantic import Field
 
 from lesionkit import __version__
 from lesionkit.analysis.methods import METHODS
+from lesionkit.analysis.result import Result
+from lesionkit.change.record import ComparisonRecord
 from lesionkit.web import openapi
 from lesionkit.web.parameters import AnalyzeParameters, CompareParameters, SegmentParameters
+from lesionkit.web.schemas import model_of
 from lesionkit.web.service import Service
 from lesionkit.web.upload import Upload
 from lesionkit.web.workers import Workers
 
 _PHOTO = {"photo": "The photo. It may instead be the whole body of the request."}
 _VISITS = {"before": "The earlier photo.", "after": "The later photo."}
+
+
+class PhotoResult(model_of(Result)):  # type: ignore[misc]
+    """A Result with its photo's name."""
+
+    image: str | None = Field(description="The file's name in the form. Null for a bare body.")
 
 
 def analyze(service: Service, upload: Upload) -> Response:
@@ -36,15 +46,15 @@ def compare(service: Service, upload: Upload) -> Response:
 def api_routes(service: Service, workers: Workers) -> APIRouter:
     router = APIRouter(prefix="/v1")
     for answer, files, parameters, returns in (
-        (analyze, _PHOTO, AnalyzeParameters, "Result"),
-        (segment, _PHOTO, SegmentParameters, "Result"),
-        (compare, _VISITS, CompareParameters, "Comparison"),
+        (analyze, _PHOTO, AnalyzeParameters, PhotoResult),
+        (segment, _PHOTO, SegmentParameters, PhotoResult),
+        (compare, _VISITS, CompareParameters, model_of(ComparisonRecord, "Comparison")),
     ):
         router.post(
             f"/{answer.__name__}",
             name=answer.__name__,
             description=answer.__doc__,
-            openapi_extra=openapi.operation(files, parameters, returns),
+            **openapi.operation(files, parameters, returns),
         )(workers.on_pool(partial(answer, service)))
 
     @router.get("/methods")

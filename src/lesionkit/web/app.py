@@ -69,5 +69,5 @@ def create_app(
     # Windows' registry may call scripts plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    app.openapi().update(openapi.shared_parts())
+    openapi.add_token(app.openapi())
     return app

@@ -17,6 +17,9 @@ function typeOf(schema) {
   if (schema.$ref) return schema.$ref.split("/").at(-1);
   if (schema.anyOf) return schema.anyOf.map(typeOf).join(" or ");
   if (schema.enum) return schema.enum.join(", ");
+  if (schema.const) return schema.const;
+  if (schema.prefixItems) return `[${schema.prefixItems.map(typeOf).join(", ")}]`;
+  if ("minimum" in schema) return `${schema.type} from ${schema.minimum}${"maximum" in schema ? ` to ${schema.maximum}` : ""}`;
   if (schema.type === "array") return `list of ${typeOf(schema.items ?? {})}`;
   return [schema.type ?? "values"].flat().join(" or ");
 }
@@ -57,7 +60,7 @@ function operationCard(path, verb, { description, parameters = [], requestBody, 
 }
 
 function schemaCard([name, { description = "", properties }]) {
-  const rows = Object.entries(properties).map(([field, schema]) => [field, schema.description ?? "", typeOf(schema)]);
+  const rows = Object.entries(properties).map(([field, schema]) => [field, prose(schema.description), typeOf(schema)]);
   return element("section", { class: "card" }, element("h2", {}, name), prose(description), table(rows));
 }
 
