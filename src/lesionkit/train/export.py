@@ -9,8 +9,9 @@ import torch
 
 from lesionkit.models.card import Card
 from lesionkit.models.model import write_card
+from lesionkit.train.fine_tune import own_weights
 from lesionkit.train.networks.backbone import FromBytes
-from lesionkit.train.weights import halve, quantised, restore_names
+from lesionkit.train.weights import halve, keep_all, quantised, restore_names
 
 _ANY_SHAPE = ("outline", "suitability")  # these follow the photo's shape; the others see their own size
 
@@ -34,10 +35,12 @@ def export(network: FromBytes, card: Card, path: Path) -> None:
     assert program is not None
     model = program.model_proto
     _strip(model.graph)
-    restore_names(model.graph, {name: p.detach().cpu().numpy() for name, p in network.named_parameters()})
+    weights = {name: tensor.cpu().numpy() for name, tensor in own_weights(network).items()}
+    restore_names(model.graph, weights)
     if card.recipe.get("quantise"):
         model = quantised(model)
     halve(model.graph)
+    keep_all(model.graph, weights)
     onnx.save(model, path)
     write_card(path, card, path)
 

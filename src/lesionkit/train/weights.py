@@ -11,7 +11,9 @@ from onnx import helper, numpy_helper
 from onnxruntime.quantization import quantize_dynamic
 
 _LARGE = 1024  # values in a tensor that is worth storing at half precision
-_HALF, _TRANSPOSED, _WHOLE, _SCALE = ".half", ".T", "_quantized", "_scale"
+_HALF, _TRANSPOSED = ".half", ".T"
+_WHOLE, _SCALE, _TURNED = "_quantized", "_scale", "_Transposed"  # the quantiser's endings
+FOLDED_SHIFT = "_bias"  # the exporter's, after the name of a convolution's filters
 
 
 def restore_names(graph: onnx.GraphProto, parameters: Mapping[str, np.ndarray]) -> None:
@@ -27,6 +29,12 @@ def restore_names(graph: onnx.GraphProto, parameters: Mapping[str, np.ndarray]) 
             renamed[tensor.name], tensor.name = name, name
     for node in graph.node:
         node.input[:] = [renamed.get(name, name) for name in node.input]
+
+
+def keep_all(graph: onnx.GraphProto, weights: Mapping[str, np.ndarray]) -> None:
+    """Add the weights that the graph has merged, reshaped or dropped, so that each has its name."""
+    stored = stored_weights(graph)
+    graph.initializer.extend(numpy_helper.from_array(v, n) for n, v in weights.items() if n not in stored)
 
 
 def quantised(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -69,4 +77,6 @@ def stored_weights(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
     stored = {t.name.removesuffix(_HALF): numpy_helper.to_array(t) for t in graph.initializer}
     for name in [name.removesuffix(_WHOLE) for name in stored if name.endswith(_WHOLE)]:
         stored[name] = stored[name + _WHOLE] * stored[name + _SCALE]
-    return {n.removesuffix(_TRANSPOSED): v.T if n.endswith(_TRANSPOSED) else v for n, v in stored.items()}
+    for ending in (_TURNED, _TRANSPOSED):
+        stored = {n.removesuffix(ending): v.T if n.endswith(ending) else v for n, v in stored.items()}
+    return stored
