@@ -14,7 +14,7 @@ class Gate(nn.Module):
 
     Fine-tuning on skin and a few other pictures wears away what a backbone knows of everyday things.
     The fixed copy still tells a cat or a flower from skin, though it was shown neither.
-    Half the size serves it.
+    A smaller picture serves it.
     """
 
     def __init__(self, recipe: Recipe, classes: int) -> None:
@@ -30,7 +30,6 @@ class Gate(nn.Module):
         return self
 
     def forward(self, images: Tensor) -> Tensor:
-        features = (
-            functional.normalize(self.fixed(functional.avg_pool2d(images, 2))[0].mean((2, 3)).float()) * 30
-        )
+        smaller = functional.interpolate(images, scale_factor=0.75, mode="bilinear")
+        features = functional.normalize(self.fixed(smaller)[0].mean((2, 3)).float()) * 30
         return torch.cat([self.classifier(images), self.opinion(features).float()], dim=1)
