@@ -60,7 +60,7 @@ def test_compare_gives_the_commands_json(client, sample_file, photo):
     answer = client.post("/v1/compare?mm_per_pixel=0.02,0.03", files={"before": photo, "after": photo})
     assert answer.json() == printed("compare", sample_file, sample_file, "--mm-per-pixel", "0.02,0.03")
     broken = client.post("/v1/compare", files={"before": photo, "after": photo[:5000]})
-    assert broken.status_code == 422 and broken.json()["message"].startswith("after: ")
+    assert broken.status_code == 422 and broken.json()["message"].startswith("The later photo cannot")
 
 
 def test_an_own_outline_and_a_ruler_give_known_millimetres(client, photo):

@@ -26,11 +26,12 @@ from lesionkit.study.followed import (
     is_drawn,
     lesions_of,
     note_key,
+    patient_with,
     patients_of,
 )
 from lesionkit.study.records import Stored
 from lesionkit.study.store import StudyStore
-from lesionkit.study.worklist import listed_lesion, unlike_others
+from lesionkit.study.worklist import listed_lesion, rows_of, unlike_others
 
 Mapper = Callable[[Callable[[NoteJob], Any], Iterable[NoteJob]], Iterable[Any]]
 
@@ -66,18 +67,15 @@ def follow_study(store: StudyStore, mapper: Mapper = map, progress: Progress = s
 
 def follow_photo(store: StudyStore, photo: Stored) -> bool:
     """After a decision on it: its patient alone. False if that leaves lesions.csv behind."""
-    for patient in patients_of(store, photo.visit.patient_id) if photo.visit.lesion_id else ():
-        if photo.visit.lesion_id not in patient.lesion_ids:
-            continue
-        if not (note := store.note(WORKLIST, patient.key)):
-            return False
-        _follow(store, {patient: note["rows"][0]["record"]}, map, silent)
-        if store.note(WORKLIST, patient.key)["rows"] != note["rows"]:
-            store.commit()
-            if len(store) > _QUICKLY_LISTED:
-                return False
-            write_lesions(store)
-    return True
+    if not (patient := patient_with(store, photo.visit.patient_id, photo.visit.lesion_id)):
+        return True
+    if not (rows := rows_of(store, patient)):
+        return False
+    _follow(store, {patient: rows[0].record}, map, silent)
+    if rows_of(store, patient) == rows:
+        return True
+    store.commit()
+    return len(store) <= _QUICKLY_LISTED and bool(write_lesions(store))
 
 
 def _follow(store: StudyStore, records: dict[Patient, str], mapper: Mapper, progress: Progress) -> None:

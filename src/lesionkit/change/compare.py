@@ -19,12 +19,12 @@ from lesionkit.files.fields import json_as
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.size import centroid
 from lesionkit.methods.own_outline import OwnOutline
+from lesionkit.photo.geometry import Pixels
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.photo import Photo
 from lesionkit.photo.read import PhotoSource, read_photo
 
 FORMAT = 1
-DIFFERENCE_LEGEND = pictures.DIFFERENCE_LEGEND
 _HEADLINES = {
     "grew": "grew",
     "shrank": "shrank",
@@ -90,21 +90,22 @@ class Comparison(Step):
             lines += [f"Warning, {name} photo: {WARNINGS.get(code, code)}" for code in others]
         return lines
 
+    def panels(self) -> list[Pixels]:
+        """Both visits, turned the same way; then, if both have an outline, their difference."""
+        if visits := self._placed():
+            return [*pictures.aligned(*visits), pictures.difference(*visits)]
+        return pictures.as_they_are(*self.photos)
+
     def side_by_side(self) -> bytes:
         """A PNG of both visits, turned the same way."""
-        if visits := self._placed():
-            return pictures.aligned_side_by_side(*visits, self.caption)
-        return pictures.plain_side_by_side(*self.photos, self.caption)
-
-    def aligned(self) -> list[np.ndarray] | None:
-        """The two pictures of `side_by_side`, as RGB arrays. None unless both photos have an outline."""
-        visits = self._placed()
-        return visits and pictures.aligned(*visits)
+        panels = pictures.aligned(*visits) if (visits := self._placed()) else self.panels()
+        return pictures.titled_png(panels, ["Before", "After"], [self.caption])
 
     def difference(self) -> bytes | None:
         """A PNG of where the lesion darkened or faded. None unless both photos have an outline."""
+        notes = ["Red: darker than before. Blue: lighter. Outlines: green before, black after.", self.caption]
         visits = self._placed()
-        return visits and pictures.difference(*visits, self.caption)
+        return visits and pictures.titled_png([pictures.difference(*visits)], ["Difference"], notes)
 
     @property
     def caption(self) -> str:
@@ -114,7 +115,9 @@ class Comparison(Step):
             return "These do not seem to be the same lesion."
         if self.relative_scale is None:
             return "The scale is unknown: both are drawn the same size, which would hide growth."
-        return "Both are drawn at the same scale."
+        return "Both are drawn at the same scale." + " A yellow ring marks darker pigment." * bool(
+            self.patches
+        )
 
     def _placed(self) -> tuple[pictures.Placed, pictures.Placed] | None:
         if self.before.outline is None or self.after.outline is None or self.transform is None:

@@ -13,7 +13,7 @@ LEAST_LESIONS = 4  # fewer have no pattern to differ from
 # The odd one lies this many times as far from its neighbours as the others do from theirs, and this far at
 # least. The units are each feature's spread among HAM10000's training naevi.
 ODD_RATIO, LEAST_DISTANCE = 1.7, 1.0
-_SPREADS = np.array([10.0, 6.0, 6.0, 12.0, 3.5, 2.0, 3.0, 0.08, 0.06])
+_SPREADS = np.array([9.5, 6.5, 5.2, 12.7, 3.1, 1.6, 1.5, 0.053, 0.11])
 _SIZE_SPREAD = 0.35  # of the log diameter
 
 

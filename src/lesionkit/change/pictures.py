@@ -1,4 +1,4 @@
-"""Two visits side by side, and their difference, as PNG."""
+"""Two visits side by side, and their difference."""
 
 from dataclasses import dataclass
 
@@ -57,21 +57,16 @@ def aligned(before: Placed, after: Placed) -> list[Pixels]:
     return panels
 
 
-def aligned_side_by_side(before: Placed, after: Placed, caption: str) -> bytes:
-    ringed = ["The yellow ring marks new or darker pigment."] * bool(after.patches)
-    return _png(aligned(before, after), ["Before", "After"], [" ".join([caption, *ringed])])
-
-
-def plain_side_by_side(before: Photo, after: Photo, caption: str) -> bytes:
+def as_they_are(before: Photo, after: Photo) -> list[Pixels]:
     panels = [np.full((SIDE_PX, SIDE_PX, 3), _UNSEEN, np.uint8) for _ in range(2)]
     for panel, photo in zip(panels, (before, after), strict=True):
         pixels = photo.view(SIDE_PX).pixels
         top, left = (SIDE_PX - np.array(pixels.shape[:2])) // 2
         panel[top : top + pixels.shape[0], left : left + pixels.shape[1]] = pixels
-    return _png(panels, ["Before", "After"], [caption])
+    return panels
 
 
-def difference(before: Placed, after: Placed, caption: str) -> bytes:
+def difference(before: Placed, after: Placed) -> Pixels:
     canvas, maps = _canvas(before, after), []
     for visit in (before, after):
         crop = balanced_crop(visit.view_for(canvas), visit.outline)
@@ -81,11 +76,8 @@ def difference(before: Placed, after: Placed, caption: str) -> bytes:
     strength = np.abs(darker).clip(0, 1)
     panel = (np.where(darker > 0, _DARKER, _LIGHTER) * strength + 250 * (1 - strength)).astype(np.uint8)
     panel[cv2.blur(np.minimum(*maps)[..., 1], (15, 15)) < 0.99] = _UNSEEN
-    panel = _outlined(
-        _outlined(panel, canvas, before.shared_outline, _OUTLINE), canvas, after.shared_outline, _INK
-    )
-    legend = "Red: darker than before. Blue: lighter. Outlines: green before, black after."
-    return _png([panel], ["Difference"], [legend, caption])
+    _outlined(panel, canvas, before.shared_outline, _OUTLINE)
+    return _outlined(panel, canvas, after.shared_outline, _INK)
 
 
 def _canvas(before: Placed, after: Placed) -> View:
@@ -98,7 +90,7 @@ def _outlined(panel: Pixels, canvas: View, outline: Outline, colour: tuple[int, 
     return panel
 
 
-def _png(panels: list[Pixels], titles: list[str], notes: list[str]) -> bytes:
+def titled_png(panels: list[Pixels], titles: list[str], notes: list[str]) -> bytes:
     gap, line = 12, 22
     page = np.full(
         (SIDE_PX + 2 * gap + line * (1 + len(notes)), (SIDE_PX + gap) * len(panels) + gap, 3),

@@ -19,7 +19,7 @@ from lesionkit.change.transform import pixel_size, rezoomed, similarity, zoom_of
 LEAST_KEYPOINTS, SURE_KEYPOINTS = 6, 12
 LEAST_TILES, LEAST_TILE_SHARE = 10, 0.25
 TWIN_TILE_SHARE = 0.35  # more is asked against the word of the ids
-SAME_LIKENESS = 0.96  # where nothing else matches, lesions this alike are still taken for one
+SAME_LIKENESS = 0.975  # where nothing else matches, lesions this alike are still taken for one
 GROWTHS = (1.1, 1.21, 1.35, 0.9)  # where a lesion fits and its skin does not, it may have grown so much
 
 

@@ -32,6 +32,10 @@ class Patient(NamedTuple):
         return self.patient_id or f"Lesion {self.lesion_ids[0]}"
 
     @property
+    def title(self) -> str:
+        return f"Patient {self.name}" if self.patient_id else self.name
+
+    @property
     def key(self) -> str:
         return self.patient_id or f"\n{self.lesion_ids[0]}"
 
@@ -40,6 +44,12 @@ def patients_of(store: StudyStore, patient_id: str | None = None) -> Iterator[Pa
     for name, lesions in groupby(store.lesions(patient_id), lambda lesion: lesion.patient_id):
         ids = tuple(lesion.lesion_id for lesion in lesions)
         yield from [Patient(name, ids)] if name else (Patient("", (one,)) for one in ids)
+
+
+def patient_with(store: StudyStore, patient_id: str, lesion_id: str) -> Patient | None:
+    if not patient_id:  # without a search among all lesions that have no patient
+        return Patient("", (lesion_id,)) if lesion_id and store.visits("", lesion_id) else None
+    return next((each for each in patients_of(store, patient_id) if lesion_id in each.lesion_ids), None)
 
 
 def is_drawn(photo: Stored) -> bool:

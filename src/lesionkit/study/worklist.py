@@ -11,12 +11,15 @@ from lesionkit.change.kin import odd_one_out
 from lesionkit.diagnose.shares import percent
 from lesionkit.files.fields import About, from_json
 from lesionkit.gate.advice import WITHHOLDING
-from lesionkit.study.followed import WORKLIST, Followed, patients_of
+from lesionkit.study.followed import WORKLIST, Followed, Patient, patients_of
 from lesionkit.study.records import Stored
 from lesionkit.study.store import StudyStore
 
 Standing = Literal["changed", "suspicious", "unassessed", "watch", "not_flagged"]
 STANDINGS: tuple[Standing, ...] = get_args(Standing)
+LABELS = dict(
+    zip(STANDINGS, ("Changed", "Suspicious", "Not assessed", "Worth a look", "Not flagged"), strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class Listed:
     record: Annotated[str, About("The patient's record, relative to the results folder.")]
 
     @property
+    def label(self) -> str:
+        return LABELS[self.standing]
+
+    @property
     def urgency(self) -> tuple[object, ...]:
         """The least is the most urgent."""
         figures = not self.suspicious, -(self.malignant_probability or 0), -(self.diameter_change or 0)
@@ -50,9 +57,13 @@ class Listed:
 
 def worklist(store: StudyStore) -> list[Listed]:
     """Every lesion, as it was last listed, most urgent first."""
-    notes = (store.note(WORKLIST, patient.key) for patient in patients_of(store))
-    rows = (from_json(Listed, row) for note in notes if note for row in note["rows"])
+    rows = (row for patient in patients_of(store) for row in rows_of(store, patient))
     return sorted(rows, key=lambda row: row.urgency)
+
+
+def rows_of(store: StudyStore, patient: Patient) -> list[Listed]:
+    note = store.note(WORKLIST, patient.key)
+    return [from_json(Listed, row) for row in note["rows"]] if note else []
 
 
 def unlike_others(lesions: Sequence[Followed]) -> dict[str, bool]:

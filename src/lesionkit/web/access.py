@@ -13,7 +13,7 @@ from lesionkit.web.refusal import refusal
 
 MIN_TOKEN_LENGTH = 16
 # The page's own files hold no data, and must load before it can ask for the token.
-_PUBLIC_PATHS, _PUBLIC_FOLDER = ("/", "/docs", "/findings.css"), "/static/"
+_PUBLIC_PATHS, _PUBLIC_FOLDER = ("/", "/docs", "/findings.css", "/slider.js"), "/static/"
 _HEADERS = Headers(
     {
         "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "

@@ -18,6 +18,7 @@ from lesionkit.web import openapi
 from lesionkit.web.access import Access, Guard
 from lesionkit.web.api import api_routes
 from lesionkit.web.page import page_routes
+from lesionkit.web.patients import patient_routes
 from lesionkit.web.refusal import answer_failures
 from lesionkit.web.review import Desk, review_routes
 from lesionkit.web.service import Service
@@ -66,6 +67,7 @@ def create_app(
     app.include_router(page_routes(service, workers, with_review=desk is not None))
     if desk:
         app.include_router(review_routes(desk, workers))
+        app.include_router(patient_routes(desk.review.folder, workers))
     # Windows' registry may call scripts plain text, which browsers refuse to run.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 
 from lesionkit.analysis.methods import METHODS
-from lesionkit.change.compare import DIFFERENCE_LEGEND
+from lesionkit.change.pictures import DIFFERENCE_LEGEND
 from lesionkit.files.spreadsheet import csv_text
 from lesionkit.photo.masks import mask_png
-from lesionkit.report.embed import data_url
+from lesionkit.report.embed import jpeg_url
 from lesionkit.report.write import photo_report
 from lesionkit.web.inspection import inspection, render
 from lesionkit.web.service import Service
@@ -31,6 +31,10 @@ def page_routes(service: Service, workers: Workers, *, with_review: bool) -> API
     @router.get("/findings.css")
     def findings_style() -> Response:
         return Response(render("findings.css"), media_type="text/css")
+
+    @router.get("/slider.js")
+    def slider_script() -> Response:
+        return Response(render("slider.js"), media_type="text/javascript")
 
     @router.get("/page/setup")
     def setup() -> Response:
@@ -72,9 +76,8 @@ def page_routes(service: Service, workers: Workers, *, with_review: bool) -> API
     @workers.on_thread
     def compare(upload: Upload) -> Response:
         comparison = service.compare(upload)
-        pictures = {"side_by_side": comparison.side_by_side(), "difference": comparison.difference()}
-        urls = {name: png and data_url(png, "png") for name, png in pictures.items()}
-        findings = render("comparison.html", comparison=comparison, legend=DIFFERENCE_LEGEND, **urls)
+        urls = [jpeg_url(panel, quality=92) for panel in comparison.panels()]
+        findings = render("comparison.html", comparison=comparison, legend=DIFFERENCE_LEGEND, pictures=urls)
         return JSONResponse({"findings": findings})
 
     return router

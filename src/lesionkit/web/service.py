@@ -39,7 +39,7 @@ class Service:
 
     def compare(self, upload: Upload) -> Comparison:
         parameters = CompareParameters.model_validate(upload.fields)
-        photos = upload.photo("before"), upload.photo("after")
+        photos = upload.photo("before", "earlier"), upload.photo("after", "later")
         return compare(*photos, analyzer=self._analyzer(parameters.method), **parameters.arguments())
 
     def _analyzer(self, method: str | None) -> Analyzer:

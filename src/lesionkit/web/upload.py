@@ -36,13 +36,13 @@ class Upload:
             raise InputError("Send one photo: as the request's body, or as the file `photo` of a form.")
         return next(iter(self.files.values()))
 
-    def photo(self, field: str) -> Photo:
+    def photo(self, field: str, called: str) -> Photo:
         if field not in self.files:
             raise InputError(f"The form has no file `{field}`.")
         try:
             return read_photo(self.files[field].content)
         except PhotoError as error:
-            raise PhotoError(f"{field}: {error}") from error
+            raise PhotoError(f"The {called} photo cannot be read. {error}") from error
 
 
 class _MemoryParser(MultiPartParser):

@@ -1,6 +1,6 @@
 // Two visits side by side. Each is one of the opened photos, with the outline and scale that it has there.
 
-import { byId, element } from "./dom.js";
+import { button, byId, element } from "./dom.js";
 import { requestJson } from "./server.js";
 
 const VISITS = ["before", "after"];
@@ -54,8 +54,10 @@ export class Compare {
     const answer = await this.#compare(...subjects).catch((error) => error);
     if (turn !== this.#latest) return;
     output.setAttribute("aria-busy", false);
-    if (answer instanceof Error) output.replaceChildren(element("p", { class: "verdict error" }, answer.message));
-    else output.innerHTML = answer.findings;
+    if (answer instanceof Error) {
+      const again = answer.final ? [] : [element("p", { class: "buttons" }, button("Try again", () => this.refresh(), { class: "primary" }))];
+      output.replaceChildren(element("div", { class: "stack" }, element("p", { class: "verdict error" }, answer.message), ...again));
+    } else output.innerHTML = answer.findings;
   }
 
   #compare(before, after) {

@@ -17,6 +17,18 @@ export function button(label, action, attributes = {}) {
   return made;
 }
 
+/** Whether a text holds every word that was typed, in any case. */
+export function matcher(typed) {
+  const words = typed.toLowerCase().split(/\s+/);
+  return (text) => words.every((word) => text.toLowerCase().includes(word));
+}
+
+export function download(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export const shape = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 

@@ -1,9 +1,10 @@
-// Starts the page and switches between its three views.
+// Starts the page and switches between its views.
 
 import { Compare } from "./compare.js";
 import { byId } from "./dom.js";
 import { onFiles } from "./files.js";
 import { showError } from "./notice.js";
+import { Patients } from "./patients.js";
 import { Photos } from "./photos.js";
 import { Review } from "./review.js";
 import { requestJson } from "./server.js";
@@ -16,6 +17,7 @@ async function start() {
   const photos = new Photos(workspace, setup, visit);
   const review = new Review(workspace);
   const compare = new Compare(photos, visit);
+  const patients = new Patients((image) => go("review", { id: image }));
   const tabs = [...document.querySelectorAll("[data-tab]")];
 
   function show({ view, photo }) {
@@ -24,19 +26,23 @@ async function start() {
     for (const tab of tabs) tab.setAttribute("aria-current", tab.dataset.tab === view);
     if (view === "photos") photos.select(photos.subjects.find(({ id }) => id === photo) ?? null);
     else if (view === "compare") compare.refresh();
-    else review.open().catch(showError);
+    else if (view === "patients") review.settled().then(() => patients.open()).catch(showError);
+    else review.open(photo).catch(showError);
   }
 
   // Back leads to the screen before. Going from one photo to another is no new screen.
   function go(view, subject) {
-    const [before, screen] = [history.state, { view, photo: (view === "photos" && subject?.id) || null }];
+    const [before, screen] = [history.state, { view, photo: subject?.id ?? null }];
     const same = !before || (before.view === view && !before.photo === !screen.photo);
     history[same ? "replaceState" : "pushState"](screen, "");
     show(screen);
   }
 
   addEventListener("popstate", ({ state }) => state && show(state));
-  for (const tab of tabs) tab.addEventListener("click", () => go(tab.dataset.tab, photos.current ?? photos.subjects[0]));
+  for (const tab of tabs) {
+    const view = tab.dataset.tab;
+    tab.addEventListener("click", () => go(view, view === "photos" ? (photos.current ?? photos.subjects[0]) : null));
+  }
   document.querySelector(".brand").addEventListener("click", (event) => {
     event.preventDefault();
     visit(null);
@@ -52,7 +58,9 @@ async function start() {
   });
 
   byId("review-tab").hidden = !setup.review;
-  go(setup.review ? "review" : "photos");
+  const isStudy = setup.review && (await patients.load());
+  byId("patients-tab").hidden = !isStudy;
+  go(isStudy ? "patients" : setup.review ? "review" : "photos");
 }
 
 start().catch(({ message }) => showError({ message, retry: () => location.reload() }));

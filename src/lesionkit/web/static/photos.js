@@ -1,6 +1,6 @@
 // The photos that the user has opened. They stay in the browser: each request carries its photo again.
 
-import { ask, byId, centreInList, element } from "./dom.js";
+import { ask, byId, centreInList, download, element } from "./dom.js";
 import { showError } from "./notice.js";
 import { request, requestJson } from "./server.js";
 import { connectSettings } from "./settings.js";
@@ -66,14 +66,14 @@ export class Photos {
   add(files) {
     const added = [...files].map((file) => {
       const inspect = (choices, picture) => requestJson("page/inspect", { ...fieldsOf(file, choices), picture });
-      const subject = new Subject(file.name, { method: this.method, readRuler: true }, inspect);
+      const subject = new Subject(this.#nameFor(file), { method: this.method, readRuler: true }, inspect);
       subject.file = file;
       subject.id = `${performance.timeOrigin}/${this.#opened++}`;
       subject.tile = this.#tile(subject);
       subject.loaded = this.#loading = this.#loading.then(() => subject.load());
+      this.subjects.push(subject);
       return subject;
     });
-    this.subjects.push(...added);
     byId("photo-list").append(...added.map(({ tile }) => tile));
     return added;
   }
@@ -92,6 +92,14 @@ export class Photos {
 
   step(by) {
     this.#visit(this.subjects[this.subjects.indexOf(this.#current) + by] ?? this.#current);
+  }
+
+  /** The file's own name, or with a number before it that tells it from an open photo of that name. */
+  #nameFor({ name }) {
+    const taken = new Set(this.subjects.map((subject) => subject.name));
+    let free = name;
+    for (let count = 2; taken.has(free); count++) free = `(${count}) ${name}`;
+    return free;
   }
 
   #tile(subject) {
@@ -128,8 +136,6 @@ export class Photos {
     const subject = this.#current;
     await subject.settled;
     const response = await request(`page/${kind}`, { ...fieldsOf(subject.file, subject.choices), name: subject.name });
-    const href = URL.createObjectURL(await response.blob());
-    element("a", { href, download: subject.name.replace(/\.[^.]*$/, "") + DOWNLOADS[kind] }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    download(await response.blob(), subject.name.replace(/\.[^.]*$/, "") + DOWNLOADS[kind]);
   }
 }
