@@ -1,9 +1,9 @@
 """What comparing visits answers where the truth is known.
 
-python benchmarks/compare.py ISIC2018 [--count 100] [--pairs 200]
+python benchmarks/compare.py ISIC2018 [--count 100] [--pairs 200] [--splits validation,test] [--skip 0]
 
-ISIC2018 is the task 3 folder at 600x450 with the ISIC Archive's lesion ids. Only its test and validation
-images are used: no network trained on them, and no limit in `change/` was set on them. Visits are made from
+ISIC2018 is the task 3 folder at 600x450 with the ISIC Archive's lesion ids. No network trained on its
+validation and test images, and the limits in `change/` were set on training images. Visits are made from
 lesions that span under 60% of the short side, so that they stay in the frame when they grow and come nearer.
 """
 
@@ -42,6 +42,8 @@ def timeline(sightings):
 
 def made(lesions, count, analyzer, random):
     for images in lesions:
+        if not count:
+            return
         first = sighted(images[0], analyzer)
         photo, measured = first.photo, first.result.measurements
         if not measured or measured.cut_off or measured.diameter_px >= 0.6 * min(photo.size):
@@ -57,8 +59,7 @@ def made(lesions, count, analyzer, random):
             "A lobe on one side": [with_lobe(pixels, mask, random)],
         }.items():
             yield kind, [first, *(sighted(another_visit(each, random), analyzer) for each in later)]
-        if not (count := count - 1):
-            return
+        count -= 1
 
 
 def real(lesions, count, analyzer):
@@ -71,13 +72,14 @@ def real(lesions, count, analyzer):
         previous = first
 
 
-def main(folder, count, pairs):
+def main(folder, count, pairs, splits, skip):
     cv2.setNumThreads(1)
     analyzer, random, images = outlining_analyzer(), np.random.default_rng(0), defaultdict(list)
     for case in read_dataset(folder).cases:
-        if case.split != "train":
+        if case.split in splits:
             images[case.lesion_id or case.image].append(case.image)
-    lesions = [list(images.values())[index] for index in random.permutation(len(images))]
+    lesions = list(images.values())
+    lesions = [lesions[index] for index in random.permutation(len(lesions))[skip:]]
     answers, widths = defaultdict(Counter), defaultdict(list)
     for source in (made(lesions, count, analyzer, random), real(lesions, pairs, analyzer)):
         for kind, sightings in source:
@@ -101,4 +103,6 @@ if __name__ == "__main__":
     parser.add_argument("folder")
     parser.add_argument("--count", type=int, default=100, help="Lesions to make visits of.")
     parser.add_argument("--pairs", type=int, default=200, help="Real pairs.")
+    parser.add_argument("--splits", type=lambda text: text.split(","), default=["validation", "test"])
+    parser.add_argument("--skip", type=int, default=0, help="Lesions to pass over, such as those tuned on.")
     main(**vars(parser.parse_args()))
