@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.result import WARNINGS, Result
 from lesionkit.change import pictures
