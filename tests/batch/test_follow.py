@@ -1,6 +1,5 @@
 """From a table of visits to the worklist and the patients' records."""
 
-import csv
 import io
 import re
 import shutil
@@ -8,65 +7,16 @@ import shutil
 import numpy as np
 import pytest
 from drawn import SKIN, ellipse, grown, revisit
-from drawn_visits import OVAL, SIZE, blotched, darker_than_skin, lesion
+from drawn_clinic import ANALYZER, BLACK, Clinic, mole
+from drawn_visits import OVAL, SIZE, blotched, lesion
 from PIL import ExifTags, Image
-from plain_method import dermoscopic
 
-from lesionkit.analysis.analyzer import Analyzer
-from lesionkit.analysis.method import Classifier, Method
 from lesionkit.batch import follow_work
 from lesionkit.batch.analyze import analyze_batch
-from lesionkit.batch.options import Options
 from lesionkit.batch.review import Review
-from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.files.atomic import WriteError
 from lesionkit.photo.outline import Outline
 from lesionkit.report.record import record_paths
-
-BLACK = (40, 25, 20)
-
-
-def by_darkness(photo, outline):
-    black = photo.view((8, 8), outline.box).pixels[3:5, 3:5, 0].mean() < 50
-    return Diagnosis(0.6 if black else 0.02, None, bool(black))
-
-
-ANALYZER = Analyzer(Method("plain", darker_than_skin, Classifier(by_darkness)), judge=dermoscopic)
-
-
-def mole(seed, **colours):
-    return lesion(OVAL, seed, seed + 100, **colours)
-
-
-class Clinic:
-    def __init__(self, path):
-        self.photos, self.table, self.study, self.rows = (
-            path / "photos",
-            path / "visits.csv",
-            path / "study",
-            [],
-        )
-        self.photos.mkdir()
-
-    def add(self, patient, lesion_id, date, pixels, **saving):
-        name = f"{len(self.rows)}.jpg"
-        Image.fromarray(pixels).save(self.photos / name, quality=95, **saving)
-        self.rows.append((name, patient, lesion_id, date))
-        return name
-
-    def run(self, headers=("Image", "Patient", "Lesion", "Visit date")):
-        with self.table.open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([headers, *(row[: len(headers)] for row in self.rows)])
-        summary = analyze_batch(self.photos, self.study, ANALYZER, options=Options(table=self.table))
-        return "\n".join(summary.notices + summary.lines())
-
-    @property
-    def lesions(self):
-        with (self.study / "lesions.csv").open(encoding="utf-8", newline="") as file:
-            return {(row["patient_id"], row["lesion_id"]): row for row in csv.DictReader(file)}
-
-    def record(self, *lesion):
-        return (self.study / self.lesions[lesion]["record"]).read_text("utf-8")
 
 
 @pytest.fixture
@@ -85,15 +35,17 @@ def test_the_worklist_is_in_order_of_urgency_with_its_reasons(clinic):
     clinic.add("Ann", "same", "2024-01-01", mole(1))
     clinic.add("Ann", "same", "2025-01-01", revisit(mole(1), 40, 1.1))
     clinic.add("Ann", "missed", "2024-01-01", np.full((99, 99, 3), SKIN, np.uint8))
-    clinic.add("Bob", "black", "2024-01-01", mole(2, colour=BLACK))
+    clinic.add("Bob", "black", "2024-01-01", mole(2, colour=(75, 45, 30)))
+    clinic.add("Di", "black", "2024-01-01", mole(5, colour=BLACK))
     for year in (2, 0, 1):
         clinic.add("Bob", "same", f"202{year}-03-01", revisit(grown(mole(3), OVAL, 1.07**year), 70 * year))
     clinic.add("Cy", "patch", "2024-01-01", mole(4))
     clinic.add("Cy", "patch", "2024-07-01", revisit(blotched(mole(4), (170, 150)), 100))
-    assert "5 lesions of 3 patients" in clinic.run()
+    assert "6 lesions of 4 patients" in clinic.run()
 
     rows = clinic.lesions
     assert list(rows) == [
+        ("Di", "black"),
         ("Bob", "same"),
         ("Cy", "patch"),
         ("Bob", "black"),
@@ -101,9 +53,10 @@ def test_the_worklist_is_in_order_of_urgency_with_its_reasons(clinic):
         ("Ann", "same"),
     ]
     assert [(row["grew"], row["changed"], row["malignant_probability"]) for row in rows.values()] == [
+        ("", "", "0.6"),
         ("true", "true", "0.02"),
         ("false", "true", "0.02"),
-        ("", "", "0.6"),
+        ("", "", "0.3"),
         ("", "", ""),
         ("false", "false", "0.02"),
     ]
@@ -111,7 +64,7 @@ def test_the_worklist_is_in_order_of_urgency_with_its_reasons(clinic):
     assert (grew["visits"], grew["first_date"], grew["last_date"]) == ("3", "2020-03-01", "2022-03-01")
     assert float(grew["diameter_change"]) == pytest.approx(1.07**2 - 1, abs=0.02)
     for row, words in zip(
-        rows.values(), ["grew", "patch", "Suspicious", "Not assessed", "no change"], strict=True
+        rows.values(), ["60%", "grew", "patch", "Suspicious", "No diagnosis", "no change"], strict=True
     ):
         assert words in row["reason"]
 
@@ -175,7 +128,7 @@ def test_mix_ups_are_named_and_never_across_records(clinic):
     assert f"given twice (2): {first} and {again}, 5.jpg and Di's.jpg" in said
     assert f"one lesion under two ids (1): {one} and {two}" in said
     assert clinic.lesions["Ann", "1"]["changed"] == ""
-    assert "filed as b" in clinic.lesions["Bob", "a"]["reason"]
+    assert "filed as lesion b" in clinic.lesions["Bob", "a"]["reason"]
     assert "another patient" in clinic.record("Cy", "1")
     assert "Di&#39;s" not in clinic.record("Cy", "1")
 

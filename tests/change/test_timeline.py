@@ -5,9 +5,11 @@ import pytest
 from drawn import SKIN, ellipse, grown, revisit
 from drawn_visits import ANALYZER, OVAL, SIZE, blotched, lesion
 
+from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.change.step import Step
 from lesionkit.change.timeline import Timeline, follow
 from lesionkit.change.transform import moved
+from lesionkit.gate.suitability import Kind, Verdict
 
 FIRST = lesion(OVAL)
 OTHER = lesion(ellipse(60, 22, 0, SIZE), 3, 4)
@@ -74,3 +76,11 @@ def test_a_last_visit_that_shows_nothing_new_never_reassures(last, doubt):
     found = followed(FIRST, revisit(FIRST, 30), last)
     assert found.grew is found.changed is None
     assert doubt in found.doubt
+
+
+def test_a_photo_that_could_not_be_compared_is_not_called_another_lesions():
+    kinds = iter([Kind.DERMOSCOPIC, Kind.CAMERA])
+    analyzer = Analyzer(ANALYZER.method, judge=lambda photo: Verdict(next(kinds)))
+    timeline = follow([(date(2020, 1, 1), FIRST), (date(2021, 1, 1), OTHER)], analyzer=analyzer)
+    assert (timeline.changed, timeline.strangers) == (None, [])
+    assert "only one of the photos is dermoscopic" in timeline.doubt

@@ -171,7 +171,8 @@ def _write(store: StudyStore, patient: Patient, record: str, failures: dict[str,
     remarks, mix_ups = defaultdict(list), defaultdict(list)
     for what, names, photo, sentence in _mix_ups(store, lesions):
         remarks[what].append(" and ".join(sorted(names)))
-        mix_ups[photo.visit.lesion_id] += [sentence] * bool(sentence)
+        said = mix_ups[photo.visit.lesion_id]
+        said += [sentence] * (sentence not in ("", *said))
     failed = [
         f"{p.image} ({failures[p.image]})" for each in lesions for p in each.photos if p.image in failures
     ]
@@ -199,11 +200,12 @@ def _mix_ups(store: StudyStore, lesions: list[Followed]) -> Iterator[tuple[str, 
                 name for name in same or again.get(photo.image, ()) if name in own or _counts(store, name)
             ]:
                 where = next((name for name in same if name in own), "one filed under another patient")
-                yield _TWICE, [photo.image, *same], photo, f"{photo.image} is the same photo as {where}."
+                names = " and ".join(sorted([photo.image, where], key=lambda name: (name not in own, name)))
+                yield _TWICE, [photo.image, *same], photo, f"{names} are the same photo."
     for pair in _alike(lesions):
         if store.note(TWINS, *note_key(*pair)):
             for photo, other in (pair, pair[::-1]):
-                alike = f"{other.image}, filed as {other.visit.lesion_id}"
+                alike = f"{other.image}, filed as lesion {other.visit.lesion_id}"
                 sentence = f"{photo.image} seems to show the same lesion as {alike}."
                 yield _TWO_IDS, [photo.image, other.image], photo, sentence
 

@@ -113,9 +113,8 @@ class Comparison(Step):
             return "These do not seem to be the same lesion."
         if self.relative_scale is None:
             return "The scale is unknown: both are drawn the same size, which would hide growth."
-        return "Both are drawn at the same scale." + " A yellow ring marks darker pigment." * bool(
-            self.patches
-        )
+        ringed = " A yellow ring marks darker pigment." * bool(self.patches)
+        return f"Both are drawn at the same scale.{ringed}"
 
     def _placed(self) -> tuple[pictures.Placed, pictures.Placed] | None:
         if self.before.outline is None or self.after.outline is None or self.transform is None:

@@ -87,6 +87,9 @@ def measure_step(before: Sighting, after: Sighting) -> Step:
     visits = before, after
     lead = max((0, 1), key=lambda i: reliability(visits[i].result, visits[i].drawn))
     transform, by = _registered(visits, lead)
+    if by is None and {visit.result.photo_kind for visit in visits} == {"dermoscopic", "camera"}:
+        doubt = "Growth cannot be judged: only one of the photos is dermoscopic."
+        return Step(None, doubt, ("different_kinds",))
     if by is None:
         return _unlike(before.scene.outline, after.scene.outline, transform)
 
@@ -100,9 +103,8 @@ def measure_step(before: Sighting, after: Sighting) -> Step:
         cut_off[led] = _leaves_view(canvas, shared[led], layers[led], visits[led].cut_off)
         field = visits[led].photo.field
         own[led] = Outline(points.clip(field[:2], field[2:]).round(2), own[led].size)
-        if (
-            own[led].area_px < 0.1 * Outline(points, own[led].size).area_px
-        ):  # the same skin, but beside the lesion
+        # The same skin, but beside the lesion.
+        if own[led].area_px < 0.1 * Outline(points, own[led].size).area_px:
             return _unlike(before.scene.outline, after.scene.outline, transform)
     first, second = shared
     seen = {

@@ -15,6 +15,7 @@ MARGIN, SHAPE_MARGIN = 0.10, 0.08
 
 COMPARE_WARNINGS = {
     "different_lesion": "The photos do not seem to show the same lesion, unless it changed greatly.",
+    "different_kinds": "A dermatoscope and a plain camera show a lesion too differently. Use one kind.",
     "same_photo": "These seem to be one photo given twice, which says nothing of change.",
     "no_scale": "The skin around the lesion could not be matched, so a closer camera cannot be told from "
     "growth. Give each photo's scale.",

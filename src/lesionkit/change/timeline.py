@@ -76,9 +76,11 @@ class Timeline:
     @cached_property
     def strangers(self) -> list[int]:
         """The visits whose photo matches none that it was compared with. Of two alone, the later."""
-        compared = {index for pair in self.steps for index in pair}
-        matched = {index for pair, step in self.steps.items() if step.same_lesion for index in pair}
-        return sorted(compared - (matched or {self.baseline}))
+        unlike, matched = (
+            {index for pair, step in self.steps.items() if step.same_lesion is same for index in pair}
+            for same in (False, True)
+        )
+        return sorted(unlike - (matched or {self.baseline}))
 
     @cached_property
     def sizes(self) -> list[Relative]:

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lesionkit.change.step import MARGIN, thinned
+from lesionkit.analysis.result import WARNINGS
+from lesionkit.change.step import COMPARE_WARNINGS, MARGIN, thinned
 from lesionkit.change.timeline import Timeline
 from lesionkit.change.transform import IDENTITY, inverse, moved, square_round
+from lesionkit.gate.advice import WITHHOLDING
 from lesionkit.photo.geometry import Box, Points
 from lesionkit.study.followed import Followed, is_drawn
 from lesionkit.study.records import Stored
@@ -20,6 +22,7 @@ class Frame(NamedTuple):
     """One photo. `matrix` puts its `close_up` into `window`, where the other shapes are too.
 
     `placing` is "scaled" at the baseline's scale and turn, "turned" at its turn alone, or "alone".
+    `diameter_change` is since the baseline, and `last_change` since the visit before if that is another.
     """
 
     photo: Stored
@@ -32,6 +35,7 @@ class Frame(NamedTuple):
     rings: tuple[str, ...] = ()
     diameter_mm: float | None = None
     diameter_change: float | None = None
+    last_change: float | None = None
     changes: tuple[str, ...] = ()
 
     @property
@@ -57,6 +61,7 @@ class LesionPictures(NamedTuple):
     plot: Plot | None
     bar: tuple[float, float] | None
     facts: dict[str, str]
+    cautions: list[str]
 
 
 def lesion_pictures(lesion: Followed) -> LesionPictures:
@@ -82,10 +87,19 @@ def lesion_pictures(lesion: Followed) -> LesionPictures:
             tuple(map(_path, rings)),
             timeline.diameters_mm[index],
             size.diameter - 1 if scaled and index != timeline.baseline else None,
+            next((s.diameter for _, s in timeline.steps_to(index)[1:] if s.grew is not None), None),
             tuple(timeline.changes_at(index)),
         )
     every = [frames.get(photo.image) or _alone(lesion, photo) for photo in lesion.photos]
-    return LesionPictures(every, _plot(timeline), bar, _facts(lesion))
+    return LesionPictures(every, _plot(timeline), bar, _facts(lesion), _cautions(lesion))
+
+
+def _cautions(lesion: Followed) -> list[str]:
+    """On the last visit's photos, and on comparing them. What withholds a diagnosis is in the reason."""
+    steps = lesion.timeline.steps_to(len(lesion.days) - 1)
+    found = [COMPARE_WARNINGS[code] for _, step in steps for code in step.warnings]
+    codes = (code for photo in lesion.latest for code in photo.result.warnings if code not in WITHHOLDING)
+    return list(dict.fromkeys([*found, *(WARNINGS.get(code, code) for code in codes)]))
 
 
 def _facts(lesion: Followed) -> dict[str, str]:
@@ -93,6 +107,7 @@ def _facts(lesion: Followed) -> dict[str, str]:
     facts = {}
     for photo in lesion.photos:
         names = lesion.patient_id, lesion.lesion_id, photo.image, photo.source.stem, photo.source.name
+        names += (photo.visit.date,)
         facts |= {header: cell for header, cell in photo.columns.items() if cell and cell not in names}
     return facts
 

@@ -50,9 +50,15 @@ class Listed:
 
     @property
     def urgency(self) -> tuple[object, ...]:
-        """The least is the most urgent."""
+        """The least is the most urgent. A likely cancer does not wait behind the lesions that changed."""
         figures = not self.suspicious, -(self.malignant_probability or 0), -(self.diameter_change or 0)
-        return STANDINGS.index(self.standing), *figures, self.patient_id, self.lesion_id
+        likely_cancer = self.suspicious and (self.malignant_probability or 0) >= 0.5
+        return (
+            0 if likely_cancer else STANDINGS.index(self.standing),
+            *figures,
+            self.patient_id,
+            self.lesion_id,
+        )
 
 
 def worklist(store: StudyStore) -> list[Listed]:
@@ -107,7 +113,7 @@ def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], rec
             if len(days) > 1
             else "one visit"
         )
-        reason.append(f"Below the threshold at {percent(probability)}; {change}.")
+        reason.append(f"Below the threshold, at {percent(probability)} for a malignancy; {change}.")
     reason += [f"Photos that a person excluded: {lesion.excluded}."] * bool(lesion.excluded)
     last = next((photo.result.measurements for photo in (*lesion.chosen[-1:], *lesion.undated)), None)
     followed_mm = timeline.diameters_mm[-1] if days else None
@@ -135,9 +141,9 @@ def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], rec
 def _doubts(lesion: Followed, suspicious: bool | None) -> Iterator[str]:
     """Whatever keeps it from being cleared."""
     if not lesion.photos:
-        yield "Not assessed: it has no photo left."
+        yield "It has no photo left."
     elif suspicious is None and len(lesion.days) - 1 not in lesion.timeline.strangers:
-        yield f"Not assessed: {_why_unassessed((lesion.chosen[-1:] or lesion.undated)[0])}"
+        yield f"No diagnosis. {_why_unassessed((lesion.chosen[-1:] or lesion.undated)[0])}"
     for index in lesion.timeline.strangers:
         visit = lesion.chosen[index]
         which = f"The photo of {visit.visit.date}, {visit.image},"
