@@ -28,7 +28,7 @@ def made(tmp_path_factory):
     clinic.add("Ann", "leg", "2020-01-01", mole(2))
     clinic.add(ODD, "back", "2020-01-01", mole(3))
     clinic.add(ODD, "back", "2021-01-01", revisit(mole(3), 90))
-    clinic.add(ODD, "back", "2022-01-01", lesion(ellipse(60, 22, 0, SIZE), 3, 4))
+    clinic.add(ODD, "back", "2022-01-01", lesion(ellipse(60, 22, 0, SIZE), 7, 8))
     clinic.run()
     return clinic
 

@@ -38,6 +38,8 @@ class Queued(NamedTuple):
     status: str
     outline_confidence: float | None
     review: str
+    patient_id: str
+    lesion_id: str
 
 
 @dataclass(frozen=True)

@@ -146,7 +146,8 @@ class StudyStore:
     def queue(self) -> list[Queued]:
         """Least certain first: no lesion found, then by confidence, then what has none to check."""
         order = "status = 'error', status = 'unsuitable', status != 'no_lesion', confidence NULLS LAST"
-        query = f"SELECT image, status, confidence, review FROM {_CURRENT} ORDER BY {order}, position"
+        fields = "image, status, confidence, review, patient_id, lesion_id"
+        query = f"SELECT {fields} FROM {_CURRENT} ORDER BY {order}, position"
         return [Queued(*row) for row in self.db.execute(query)]
 
     def patients(self) -> list[str]:

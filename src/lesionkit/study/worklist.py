@@ -53,12 +53,8 @@ class Listed:
         """The least is the most urgent. A likely cancer does not wait behind the lesions that changed."""
         figures = not self.suspicious, -(self.malignant_probability or 0), -(self.diameter_change or 0)
         likely_cancer = self.suspicious and (self.malignant_probability or 0) >= 0.5
-        return (
-            0 if likely_cancer else STANDINGS.index(self.standing),
-            *figures,
-            self.patient_id,
-            self.lesion_id,
-        )
+        group = 0 if likely_cancer else STANDINGS.index(self.standing)
+        return group, *figures, self.patient_id, self.lesion_id
 
 
 def worklist(store: StudyStore) -> list[Listed]:

@@ -26,7 +26,7 @@ async function start() {
     for (const tab of tabs) tab.setAttribute("aria-current", tab.dataset.tab === view);
     if (view === "photos") photos.select(photos.subjects.find(({ id }) => id === photo) ?? null);
     else if (view === "compare") compare.refresh();
-    else if (view === "patients") review.settled().then(() => patients.open()).catch(showError);
+    else if (view === "patients") review.settled.then(() => patients.open()).catch(showError);
     else review.open(photo).catch(showError);
   }
 

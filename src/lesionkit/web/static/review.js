@@ -1,6 +1,6 @@
 // Stepping through a batch's outlines, least certain first. The server saves every edit and decision at once.
 
-import { button, byId, centreInList, element } from "./dom.js";
+import { button, byId, centreInList, element, matcher } from "./dom.js";
 import { showError } from "./notice.js";
 import { requestJson } from "./server.js";
 import { Subject } from "./subject.js";
@@ -34,6 +34,7 @@ export class Review {
   #subject = null;
   #deciding = false;
   #note = "";
+  #matches = () => true;
 
   constructor(workspace) {
     this.#workspace = workspace;
@@ -44,24 +45,46 @@ export class Review {
     byId("no-lesion").addEventListener("click", () => workspace.change({ outline: [] }));
     byId("discard").addEventListener("click", () => this.#go(this.#index));
     byId("update-report").addEventListener("click", () => this.#updateReport());
+    byId("find-photo").addEventListener("input", ({ target }) => {
+      this.#matches = matcher(target.value);
+      if (this.#queue) this.#draw();
+    });
+    byId("find-photo").addEventListener("keydown", ({ key }) => key === "Enter" && byId("review-list").querySelector("button")?.click());
   }
 
-  async open() {
-    this.#workspace.show(this.#subject);
-    if (this.#queue) return;
-    const { photos, stale } = await requestJson("review/queue");
-    this.#queue = photos;
-    this.#showStale(stale);
-    this.#go(Math.max(0, this.#nextOpen(-1)));
+  /** Resolves once every edit so far has been answered. */
+  get settled() {
+    return Promise.resolve(this.#subject?.settled);
+  }
+
+  /** At the photo named `image`, or else where it was. */
+  async open(image) {
+    this.#workspace.show(image ? null : this.#subject);
+    if (!this.#queue) {
+      const { photos, stale } = await requestJson("review/queue");
+      this.#queue = photos;
+      this.#showStale(stale);
+    } else if (!image) return;
+    const index = image ? this.#queue.findIndex((item) => item.image === image) : Math.max(0, this.#nextOpen(-1));
+    if (index < 0) throw new Error(`${image} has no outline to review.`);
+    this.#go(index);
   }
 
   step(by) {
-    if (this.#queue?.[this.#index + by]) this.#go(this.#index + by);
+    const found = this.#found();
+    const next = by > 0 ? found.find((i) => i > this.#index) : found.findLast((i) => i < this.#index);
+    if (next !== undefined) this.#go(next);
+  }
+
+  /** The places in the queue of the photos that the search lets through. */
+  #found() {
+    const wanted = ({ image, patient_id, lesion_id, review }) => this.#matches(`${image} ${patient_id} ${lesion_id} ${review}`);
+    return (this.#queue ?? []).flatMap((item, i) => (wanted(item) ? [i] : []));
   }
 
   #nextOpen(after) {
-    const later = this.#queue.findIndex(({ review }, i) => i > after && !review);
-    return later >= 0 ? later : this.#queue.findIndex(({ review }) => !review);
+    const open = this.#found().filter((i) => !this.#queue[i].review);
+    return open.find((i) => i > after) ?? open[0] ?? -1;
   }
 
   #go(index, note = "") {
@@ -161,11 +184,13 @@ export class Review {
     byId("reopen").hidden = !["accepted", "excluded"].includes(item.review);
     const list = byId("review-list");
     const hadFocus = list.contains(document.activeElement);
-    const first = Math.max(0, this.#index - LISTED_BEFORE);
-    list.replaceChildren(...queue.slice(first, this.#index + LISTED_AFTER).map((other, i) => this.#row(other, first + i)));
+    const found = this.#found();
+    const at = found.indexOf(this.#index);
+    const rows = found.slice(Math.max(0, at - LISTED_BEFORE), at + LISTED_AFTER).map((i) => this.#row(queue[i], i));
+    list.replaceChildren(...(rows.length ? rows : ["No photo matches."]));
     const current = list.querySelector("[aria-current=true]");
-    centreInList(current);
-    if (hadFocus) current.focus();
+    if (current) centreInList(current);
+    if (hadFocus) current?.focus();
   }
 
   #past({ time, action, verdict }, item) {

@@ -21,7 +21,9 @@ export async function send(path, options = {}) {
     const response = await fetch(path, { ...options, headers }).catch(() => {
       throw new Error("lesionkit did not answer. Is it still running, and is the file still where it was?");
     });
-    const typed = response.status === 401 ? await ask(byId("token-dialog")) : null;
+    if (response.status !== 401) return response;
+    byId("token-wrong").hidden = !token;
+    const typed = await ask(byId("token-dialog"));
     if (typed === null) return response;
     sessionStorage.setItem("token", typed.trim());
   }
