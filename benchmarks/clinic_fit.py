@@ -1,7 +1,8 @@
 """What `calibrate` gains on a clinic that the model has not seen, and how often similar cases are right.
 
-python benchmarks/clinic_fit.py DATA [--classifier FILE]
+python benchmarks/clinic_fit.py DATA [--classifier FILE] [--kind camera]
 
+It leaves out the model's training images and any test split.
 Each trial fits on the photos of some patients, drawn at random, and is scored on all the others.
 """
 
@@ -18,6 +19,7 @@ from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.evaluate.refit import Lesions, lesions_of, refit
 from lesionkit.evaluate.scores import auc
 from lesionkit.evaluate.text import aligned
+from lesionkit.models.card import PhotoKind
 
 SIZES, TRIALS = (100, 300, 1000), 20
 
@@ -71,20 +73,24 @@ def report(lesions: Lesions) -> None:
     )
 
 
+def answered(data: str, classifier: str | None, kind: PhotoKind) -> Lesions:
+    analyzer = Analyzer(classifier=classifier)
+    card = analyzer.diagnosis_card
+    cases = [
+        case for case in read_dataset(data).cases if (case.kind or kind) == kind and case.split != "test"
+    ]
+    cases = [case for case in cases if case.melanoma is not None and case.key not in card.trained_on]
+    answers = map_in_order(lambda case: analyzer.analyze(case.image, kind=kind, read_ruler=False), cases)
+    found = {case: one.diagnosis for case, one in zip(cases, answers, strict=True) if one.diagnosis}
+    return lesions_of(found, card.classes)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("--classifier")
-    arguments = parser.parse_args()
-    analyzer = Analyzer(classifier=arguments.classifier)
-    card = analyzer.diagnosis_card
-    cases = [
-        case
-        for case in read_dataset(arguments.data).cases
-        if case.melanoma is not None and case.kind != "camera" and case.key not in card.trained_on
-    ]
-    answers = map_in_order(lambda case: analyzer.analyze(case.image, kind="dermoscopic").diagnosis, cases)
-    report(lesions_of({case: one for case, one in zip(cases, answers, strict=True) if one}, card.classes))
+    parser.add_argument("--kind", choices=("dermoscopic", "camera"), default="dermoscopic")
+    report(answered(**vars(parser.parse_args())))
 
 
 if __name__ == "__main__":

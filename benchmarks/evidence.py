@@ -1,9 +1,10 @@
 """Whether the map of evidence points at what the diagnosis rests on.
 
-python benchmarks/evidence.py DATA... [--split validation] [--classifier FILE]
+python benchmarks/evidence.py DATA... [--classifier FILE] [--most N]
 
-For each answered melanoma, the fifth of the lesion's patches with most evidence is hidden, and for comparison
-a fifth drawn at random. Hidden patches are blurred away, or painted in the lesion's mean colour.
+For each of the model's validation melanomas, the fifth of the lesion's patches with most evidence is hidden,
+and for comparison a fifth drawn at random.
+Hidden patches are blurred away, or painted in the lesion's mean colour.
 """
 
 import argparse
@@ -30,7 +31,7 @@ FILLS = {
 def falls(analyzer: Analyzer, case) -> list[list[float]] | None:
     """For each fill, how far the malignant probability falls for the top fifth, and for a random one."""
     photo, model = read_photo(case.image), analyzer.classifier.model
-    result = analyzer.analyze(photo, kind=case.kind)
+    result = analyzer.analyze(photo, kind=case.kind, read_ruler=False)
     if not result.diagnosis:
         return None
     grid, card = result.diagnosis.evidence, model.card.for_kind(result.photo_kind)
@@ -57,18 +58,21 @@ def falls(analyzer: Analyzer, case) -> list[list[float]] | None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="+")
-    parser.add_argument("--split", default="validation")
+    parser.add_argument("--most", type=int, default=200)
     parser.add_argument("--classifier")
     arguments = parser.parse_args()
     analyzer = Analyzer(classifier=arguments.classifier)
-    cases = [case for data in arguments.data for case in read_dataset(data, arguments.split).cases]
-    cases = [case for case in cases if case.melanoma and case.key not in analyzer.diagnosis_card.trained_on]
+    cases = [case for data in arguments.data for case in read_dataset(data).cases if case.melanoma]
+    validation = analyzer.diagnosis_card.calibrated_on - analyzer.diagnosis_card.trained_on
+    cases = list({case.key: case for case in cases if case.key in validation}.values())
+    cases = [cases[place] for place in np.random.default_rng(0).permutation(len(cases))[: arguments.most]]
     found = zip(cases, map_in_order(lambda case: falls(analyzer, case), cases), strict=True)
     groups, rows = zip(*((case.group, row) for case, row in found if row), strict=True)
     print(f"{len(rows)} answered melanomas of {len(cases)}. The malignant probability falls by:")
     for name, (top, drawn) in zip(FILLS, np.transpose(rows, (1, 2, 0)), strict=True):
         figures = (cell(estimate(np.mean, groups, values)) for values in (top, drawn, top - 2 * drawn))
-        print("{}: top fifth {}, random fifth {}, the first less twice the second {}".format(name, *figures))
+        print(f"{name}: {top.mean() / drawn.mean():.1f} times as much for the top fifth as for a random one")
+        print("  top {}, random {}, the first less twice the second {}".format(*figures))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_data import save
+from patch_model import patch_model
 from scipy.special import softmax
 
 from lesionkit.analysis.analyzer import Analyzer
@@ -38,7 +40,7 @@ class MadeUp(Analyzer):
     def __init__(self, model):
         self.classifier = Classifier(None, model)
 
-    def analyze(self, photo, kind=None):
+    def analyze(self, photo, kind=None, **_):
         return Result(
             "ok", photo_kind=kind, diagnosis=answers(self.diagnosis_card, [int(photo.stem)], kind)[0]
         )
@@ -148,12 +150,32 @@ def test_a_model_is_never_overwritten(old):
         calibrate("anything", old.classifier.model.path, old)
 
 
-def test_the_command_on_real_photos_without_torch(data, tmp_path):
-    script = "import sys; sys.modules['torch'] = None; from lesionkit.cli.main import main; main()"
-    command = ["calibrate", data / "isic2017", "--split", "validation", "-o", tmp_path / "clinic.onnx"]
-    done = subprocess.run(
-        [sys.executable, "-c", script, *command], capture_output=True, text=True, check=True
+def test_the_command_needs_no_torch(sample, tmp_path):
+    for number in range(44):
+        blue = (number % 2) * 12 + number // 2
+        tinted = (sample[0] + sample[1][..., None] * np.array([0, 0, blue])).clip(0, 255).astype(np.uint8)
+        save(tmp_path / f"clinic/{('nv', 'mel')[number % 2]}/{number}.jpg", tinted[::2, ::2])
+    script = (
+        "import sys; from lesionkit.cli.main import app; "
+        "app(standalone_mode=False); assert 'torch' not in sys.modules"
     )
-    assert "after, cross-validated" in done.stdout and (tmp_path / "clinic.onnx.png").is_file()
-    priors = Analyzer(classifier=tmp_path / "clinic.onnx").diagnosis_card.priors
-    assert priors[0] == pytest.approx(0.2, abs=0.07)
+    command = [
+        "calibrate",
+        "clinic",
+        "--kind",
+        "dermoscopic",
+        "--classifier",
+        patch_model(tmp_path / "m.onnx"),
+    ]
+    done = subprocess.run(
+        [sys.executable, "-c", script, *command, "-o", "new.onnx"],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "after, cross-validated" in done.stdout and (tmp_path / "new.onnx.png").is_file()
+    card = Model(tmp_path / "new.onnx").card
+    (row,) = card.operating_point["measured"]
+    assert row.keys() == {"source", "sensitivity", "specificity", "melanomas", "benign"}
+    assert (row["melanomas"], row["benign"]) == (22, 22) and card.priors[0] == pytest.approx(0.5, abs=0.07)

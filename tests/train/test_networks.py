@@ -9,13 +9,16 @@ import pytest
 import torch
 from made_data import lesion
 
+from lesionkit.errors import InputError
 from lesionkit.gate.suitability import READINGS
 from lesionkit.models.card import Card
 from lesionkit.models.model import Model
 from lesionkit.train.export import export
-from lesionkit.train.fine_tune import load_weights
+from lesionkit.train.fine_tune import load_weights, own_weights
 from lesionkit.train.loop import runner
+from lesionkit.train.networks.attentive import Attentive
 from lesionkit.train.networks.backbone import FromBytes
+from lesionkit.train.networks.ensemble import Ensemble
 from lesionkit.train.networks.gate import Gate
 from lesionkit.train.networks.pooled import Pooled
 from lesionkit.train.networks.pyramid import Pyramid
@@ -156,15 +159,23 @@ def test_fine_tuning_starts_from_what_the_export_computes(trained):
         )
 
 
-@pytest.mark.parametrize("trained", ["transformer"], indirect=True)
-def test_a_quantised_export_is_smaller_computes_nearly_the_same_and_can_be_fine_tuned(trained, tmp_path):
-    name, network, _, exact = trained
-    export(network, replace(exact.card, recipe={"quantise": True}), tmp_path / "whole.onnx")
-    model, again, expected = Model(tmp_path / "whole.onnx"), built(name), runner(network.eval())(PIXELS)
-    assert model.path.stat().st_size < 0.9 * exact.path.stat().st_size
-    np.testing.assert_allclose(model.run(PIXELS[:1]), expected[:1], atol=0.3)
-    load_weights(again, model, PIXELS)
-    np.testing.assert_allclose(runner(again)(PIXELS), expected, atol=0.3)
+def test_a_quantised_export_computes_nearly_the_same_and_gives_each_weight_back_by_name(tmp_path):
+    def ensemble(*backbones):
+        recipes = (replace(RECIPE, size=(64, 64), backbone=name, blocks=2) for name in backbones)
+        return FromBytes(Ensemble(Attentive(recipe, 8) for recipe in recipes)).eval()
+
+    torch.manual_seed(0)
+    network, again = (ensemble("test_vit", "test_convnext") for _ in range(2))
+    for weight in own_weights(network).values():
+        weight += 0.1 * torch.randn_like(weight)
+    export(network, Card("x", "diagnosis", (64, 64), recipe={"quantise": True}), tmp_path / "whole.onnx")
+    model, pictures = Model(tmp_path / "whole.onnx"), PIXELS[:1, :, :64].copy()
+    assert b"MatMulInteger" in model.path.read_bytes()
+    np.testing.assert_allclose(model.run(pictures), runner(network)(pictures), atol=0.1)
+    load_weights(again, model, pictures)
+    torch.testing.assert_close(own_weights(again), own_weights(network), rtol=0, atol=0.01)
+    with pytest.raises(InputError, match=r"has no network\.members\.0\.backbone"):
+        load_weights(ensemble("test_convnext", "test_vit"), model, pictures)
 
 
 @pytest.mark.parametrize(("name", "millions"), [("unet", 31.0), ("resunet", 8.2), ("resunet++", 4.6)])

@@ -83,7 +83,7 @@ def calibrate(
     _check_counts(cases, sensitivity, notes)
 
     def answer(case: Case) -> tuple[PhotoKind, Diagnosis | None]:
-        result = analyzer.analyze(case.image, kind=kind or case.kind)
+        result = analyzer.analyze(case.image, kind=kind or case.kind, read_ruler=False)
         return result.photo_kind or "dermoscopic", result.diagnosis
 
     answers: dict[PhotoKind, dict[Case, Diagnosis | None]] = defaultdict(dict)

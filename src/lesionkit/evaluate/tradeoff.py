@@ -49,7 +49,8 @@ def tradeoff(lesions: Lesions, done: Refit, threshold: float | None, sensitivity
             ppv, missed = (weights @ (side & melanoma) / (weights @ side) for side in (flagged, ~flagged))
         return Point(*map(float, (flagged[melanoma].mean(), 1 - flagged[benign].mean(), ppv, 1 - missed)))
 
-    wanted = sorted({sensitivity, *(one for one in SENSITIVITIES if one <= most_sensitive(melanoma.sum()))})
+    highest = most_sensitive(int(melanoma.sum()))
+    wanted = sorted({sensitivity, *(one for one in SENSITIVITIES if one <= highest)})
     scores = {
         "before": lesions.malignancy(np.exp(lesions.logs)),
         "after": lesions.malignancy(done.probabilities),
