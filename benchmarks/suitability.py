@@ -22,7 +22,7 @@ from lesionkit.datasets.read import read_dataset
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import PhotoSource, read_photo
 
-OUTCOMES = ("answered", "not_dermoscopic", "no_lesion", "unsuitable", "other")
+OUTCOMES = ("answered", "poor_quality", "unfamiliar", "doubtful_outline", "no_lesion", "unsuitable", "other")
 CROPS_A_SET = 150
 
 
