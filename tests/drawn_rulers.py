@@ -42,9 +42,6 @@ TUNED = {
     "yellow tape, by camera": Design(
         1, {1: 2, 5: 3, 10: 4.5}, 0.25, paper=(235, 205, 70), numerals=True, field=(30, 90), span=50
     ),
-}
-# The reader's limits were not set on these.
-UNSEEN = {
     "bold stubs": Design(1, {1: 0.3, 5: 0.6}, 0.14),
     "numbered, on a line": Design(1, {1: 0.8, 5: 1.3, 10: 1.8}, 0.06, baseline=True, numerals=True, span=20),
     "centred halves": Design(0.5, {1: 0.45, 2: 0.9, 10: 1.5}, 0.05, centred=True, span=15),
@@ -52,6 +49,17 @@ UNSEEN = {
     "red on green": Design(1, {1: 1, 5: 1.6}, 0.12, (170, 30, 30), (170, 215, 170), numerals=True, span=20),
     "steel, by camera": Design(
         0.5, {1: 1.5, 2: 2.5, 10: 4}, 0.12, paper=(165, 168, 172), numerals=True, field=(25, 60), span=40
+    ),
+}
+# The reader's limits were not set on these.
+UNSEEN = {
+    "hairlines, tall": Design(1, {1: 1, 5: 1.7}, 0.04, span=12),
+    "light crosshair": Design(1, {1: 0.5, 5: 0.9, 10: 1.4}, 0.08, WHITE, centred=True, numerals=True),
+    "green halves, bold": Design(0.5, {1: 0.35, 2: 0.7}, 0.1, (20, 90, 50), span=12),
+    "centred tenths": Design(0.1, {1: 0.3, 5: 0.55, 10: 0.9}, 0.035, centred=True, field=(7, 18)),
+    "grey on cream": Design(1, {1: 1.4, 5: 2.1, 10: 2.8}, 0.16, (90, 90, 90), (240, 230, 200), span=25),
+    "clear plastic, by camera": Design(
+        1, {1: 2.2, 5: 3.4, 10: 4.6}, 0.22, paper=(200, 190, 185), numerals=True, field=(30, 80), span=50
     ),
 }
 # Nothing in the picture says how far apart these ticks are in mm.

@@ -137,5 +137,6 @@ def _is_ruler(ticks: Ticks) -> bool:
         and ticks.scatter <= max(limits.scatter * ticks.pitch, 0.25 * (count >= 10))
         and count >= limits.seen * (np.ptp(ticks.index) + 1)
         and stray.sum() <= limits.stray * count
-        and stray.sum(1).min() < count / 2
+        # Where long and short ticks alternate about a middle line, half of them stray on both sides.
+        and stray.sum(1).min() < count * (0.65 if count >= 10 else 0.5)
     )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lesionkit.measure.ruler.strokes import Strokes
+from lesionkit.measure.ruler.strokes import BOLD, Strokes
 
 _PARALLEL = np.cos(np.radians(14))
 _NEIGHBOURS = 3  # a stroke's nearest on each side, any of which may be the next tick
@@ -71,7 +71,8 @@ def _pairs(strokes: Strokes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     upright /= np.abs(upright)
     seen, ratio = offset[first, second] / upright, contrast[first] / contrast[second]
     step, gap, longer = 1j * seen.imag * upright, np.abs(seen.imag), np.maximum(length[first], length[second])
-    facing = (np.abs(seen.real) < 0.5 * longer + 0.08 * gap) & (gap > 3) & (gap < 7 * longer)
+    widest = longer * np.where(np.abs(contrast[first]) < BOLD, 7, 10)
+    facing = (np.abs(seen.real) < 0.5 * longer + 0.08 * gap) & (gap > 3) & (gap < widest)
     facing &= (ratio > 0.4) & (ratio < 2.5)
     order = np.flatnonzero(facing)[np.lexsort((gap[facing], first[facing]))]
     rank = np.arange(len(order)) - np.searchsorted(first[order], first[order])

@@ -9,6 +9,7 @@ import numpy as np
 # faster near white, which is all the room that a light tick has on pale skin.
 _LEVELS = np.round(75 * np.log1p(np.arange(256) / 16) + 42 * np.linspace(0, 1, 256) ** 4).astype(np.uint8)
 _FAINTEST = 4.0  # levels
+BOLD = 30.0  # levels; such a stroke may be a stub, while a fainter one must be slender
 _CURVATURE_PER_LEVEL = 14  # the filter's answer to a thin line
 _BEND = 26  # of the 256 steps in a half turn, between neighbouring pixels of one line
 _MOST = (140, 60, 30)  # strokes kept in each octave, which finds lines up to about four of its pixels wide
@@ -60,12 +61,13 @@ def _strokes(levels: np.ndarray, most: int) -> Strokes:
     length, width = (np.sqrt(6 * (xx + yy + sign * stretch) + 1) for sign in (1, -1))
     direction = np.column_stack([np.cos(angle), np.sin(angle)])
     strokes = Strokes(np.column_stack([mean_x, mean_y]), direction, length, width, width)
-    strokes = strokes.only(np.flatnonzero((length > 3.5) & (length > 1.8 * width) & (width < 4.5)))
+    strokes = strokes.only(np.flatnonzero((length > 3.5) & (length > 1.2 * width) & (width < 5.5)))
     if not len(strokes.length):
         return strokes
     strokes = strokes._replace(contrast=_contrast(levels, strokes))
-    clearest = np.argsort(-np.abs(strokes.contrast))[:most]
-    return strokes.only(clearest[np.abs(strokes.contrast[clearest]) >= _FAINTEST])
+    slender = (strokes.length > 1.8 * strokes.width) & (strokes.width < 4.5)
+    clear = np.flatnonzero(np.abs(strokes.contrast) >= np.where(slender, _FAINTEST, BOLD))
+    return strokes.only(clear[np.argsort(-np.abs(strokes.contrast[clear]))[:most]])
 
 
 def _line_pixels(levels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
