@@ -32,6 +32,7 @@ def dataset_of(tmp_path, text, **hints):
         "Photo,Patient,Lesion,Visit date,Image type,mm/px",
         "File name,Pat. No.,Lesion #,Date of visit,Modality,Scale (mm/pixel)",
         "Aufnahme,MRN,Mole ID,Datum,photo_kind,Pixel size (mm)",
+        "Bild,Patient,Läsion,Photo date (dd.mm.yyyy),kind,mm/px",
     ],
 )
 def test_the_headers_that_people_use(tmp_path, header):
@@ -64,7 +65,9 @@ def test_dates_in_doubt_are_named_until_the_user_says(tmp_path):
     assert table_of(tmp_path, text, dates="day-first").rows[0].date == datetime.date(2026, 2, 1)
 
 
-@pytest.mark.parametrize("header", ["Histology", "Pathology result", "Final diagnosis", "class", "Lesion"])
+@pytest.mark.parametrize(
+    "header", ["Histology", "Pathology result", "Final diagnosis", "Dx (histo)", "class", "Lesion"]
+)
 def test_a_column_of_diagnoses_is_found(tmp_path, header):
     dataset = dataset_of(tmp_path, f"Photo,{header}\na,SSM\nb,naevus\n")
     assert [(case.diagnosis, case.lesion_id) for case in dataset.cases] == [("mel", None), ("nv", None)]
@@ -131,3 +134,28 @@ def test_check_takes_the_options_and_says_what_it_understood(tmp_path):
         't.csv, 2 rows: image from "Nr"; diagnosis from "Code".',
         "Photos: 2; with a mask: 0; with a diagnosis: 2.",
     ]
+
+
+def test_dates_under_an_unknown_header_are_named(tmp_path):
+    table = table_of(tmp_path, "image,DOB,Taken\na.jpg,1950-01-01,13/05/2026\n")
+    assert [problem.names for problem in table.problems] == [('"Taken" may hold the date, and is not used',)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Muttermal,nv\n2,mel\n",
+        "sep=;\nOur codes\n\nword;diagnosis\nMuttermal;nv\n2;mel\n",
+        "diagnosis\tword\nnv\tMuttermal\nmel\t2\n",
+    ],
+)
+def test_a_file_of_the_users_words(tmp_path, text):
+    (path := tmp_path / "words.csv").write_text(text)
+    assert Hints.parse([], [str(path)]).words == {"Muttermal": "nv", "2": "mel"}
+
+
+@pytest.mark.parametrize("text", ["", "word,diagnosis\n", "nv\nmel\n"])
+def test_a_file_without_a_pair_of_words_is_refused(tmp_path, text):
+    (path := tmp_path / "words.csv").write_text(text)
+    with pytest.raises(InputError, match="no row of your word"):
+        Hints.parse([], [str(path)])

@@ -42,7 +42,7 @@ def test_a_pathologists_words(diagnosis):
         ),
         *("melanoma (-)", "family history of melanoma", "melanoma-like", "melanoma scar", "benign melanoma"),
         *("naevus, cannot exclude melanoma", "naevus associated with melanoma", "not a naevus", "3 mm", "2"),
-        *("melanoma arising in naevus?", "in situ", "atypical", ""),
+        *("melanoma arising in naevus?", "in situ", "atypical", "", "melanoma_0", "Melanoma: 0"),
     ],
 )
 def test_doubt_and_denial_are_never_a_diagnosis(text):
@@ -52,6 +52,11 @@ def test_doubt_and_denial_are_never_a_diagnosis(text):
 @pytest.mark.parametrize("text", ["no melanoma", "non-melanoma", "negative for melanoma", "epidermal naevus"])
 def test_what_is_only_known_not_to_be_melanoma(text):
     assert (label_named(text).diagnosis, label_named(text).melanoma) == (None, False)
+
+
+@pytest.mark.parametrize("text", ["0_melanoma", "melanoma, stage 0", "melanoma, 4 x 3 mm, not ulcerated"])
+def test_numbers_that_deny_nothing(text):
+    assert label_named(text).diagnosis == "mel"
 
 
 @pytest.mark.parametrize(

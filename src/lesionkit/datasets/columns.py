@@ -29,7 +29,7 @@ _HEADERS = {
         "patient|paciente|subject|participant|pid|mrn|(hospital|nhs|medicalrecord)(no|number)",
         "patient(name|initials)",
     ),
-    "lesion_id": (f"(lesion|mole|na?evus){_ID}|idlesion", "lesion(name)?"),
+    "lesion_id": (f"(lesion|mole|na?evus){_ID}|idlesion", "l[ae]sion(name)?"),
     "date": (
         f"{_PHOTO}(date|datetime|taken)|date(time)?(taken|original|of{_PHOTO})|aufnahmedatum",
         f"{_VISIT}(date|datetime)|dateof{_VISIT}|dateseen",
@@ -44,7 +44,7 @@ _HEADERS = {
 _LABEL_HEADERS = {
     "diagnosis": "(final|confirmed|true|reference)?(diagnos(is|e|tic|tico)|dx)(name|full)?|"
     "label|disease|benignmalignant|(diagnosis|iddx)[1-5]|iddxfull|threepartitionlabel|"
-    f"{_HISTOLOGY}{_FINDING}",
+    f"{_HISTOLOGY}{_FINDING}|(diagnosis|dx)({_HISTOLOGY}|final|confirmed)",
     "melanoma": "(is|has)?(mel|melanoma)(yn|yesno)?|target",
     "malignant": "(is)?(malignant|malignancy|cancer)(yn|yesno|malig1)?",
 }
@@ -54,6 +54,8 @@ _MAYBE_DIAGNOSIS = re.compile(
     "(lesion|tumou?r)(type|class)|type|lesion|condition|befund"
 )
 _MAYBE = {"image": "name|id|md5hash", "split": "set|subset|partition|phase", "kind": "type|view|device"}
+_DATE = re.compile(r"\d+([-/.])\d\d?\1\d+")
+_DATE_FORM = re.compile("(ddmm|mmdd)(yy)+$|(yy)+mmdd$")
 _NOT_THE_PHOTO = re.compile("mask|seg|label|annot|url|thumb|orig")
 _NEAR = {"date": "date|datum", "mm_per_pixel": "scale|p(ixel|x)s?(per)?mm|(um|μm|microns?)(per)?(pixel|px)"}
 
@@ -71,7 +73,7 @@ class Columns:
 
 
 def _rank(role: str, header: str) -> int | None:
-    key = plain(header if header.isascii() else spelling(header))
+    key = _DATE_FORM.sub("", plain(header if header.isascii() else spelling(header)))
     return next((rank for rank, pattern in enumerate(_HEADERS[role]) if re.fullmatch(pattern, key)), None)
 
 
@@ -120,12 +122,13 @@ def find_columns(cells: Mapping[str, Sequence[str]], hints: Hints) -> Columns:
     taken = {header for headers in roles.values() for header in headers}
     labelled = classes or any(roles.get(role) or role in told for role in LABEL_ROLES)
     for header in (header for header in free if header not in taken and cells[header]):
-        near = [role for role, words in _NEAR.items() if re.search(words, plain(header)) and not roles[role]]
+        near = [role for role, words in _NEAR.items() if re.search(words, plain(header))]
+        near = [role for role in near + ["date"] * mostly(header, _DATE.match) if not roles[role]]
         if not labelled and (
             holds_diagnoses(header) or re.search("(diagnos|histo(?!ry))(?!.*(confirm|date))", plain(header))
         ):
             doubts.append(f'"{header}" may hold the diagnosis, and is not used')
-        elif near and near[0] not in told and not re.search("birth|geburt", plain(header)):
+        elif near and near[0] not in told and not re.search("birth|geburt|^dob", plain(header)):
             doubts.append(f'"{header}" may hold the {near[0]}, and is not used')
     return Columns({role: headers for role, headers in roles.items() if headers}, classes, doubts)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 from typing import Literal
 
@@ -90,5 +91,13 @@ def _pairs(text: str) -> list[tuple[str, str]]:
     content = decode(read_bytes(path))
     delimiter = max(",;\t=", key=lambda mark: sum(mark in line for line in content.splitlines()))
     pairs = [(cells[0], "".join(cells[1:2])) for cells in split_text(path, content, delimiter) if any(cells)]
-    has_header = bool(pairs) and label_named(pairs[0][1]) is None
-    return pairs[has_header:]
+    pairs = max(pairs, [pair[::-1] for pair in pairs], key=lambda way: sum(map(_is_known, way)))
+    # What stands above the first known diagnosis is a title or a header.
+    pairs = list(dropwhile(lambda pair: not _is_known(pair), pairs))
+    if not any(word for word, _ in pairs):
+        raise InputError(f"{path} has no row of your word and a known diagnosis, such as Muttermal,nv.")
+    return pairs
+
+
+def _is_known(pair: tuple[str, str]) -> bool:
+    return label_named(pair[1]) is not None

@@ -72,18 +72,20 @@ _QUALIFIERS = """a; an; and; of; the; with; in; type; subtype; nos; lesion; skin
     in situ; invasive; microinvasive; early; thin; primary; metastatic; metastasis; recurrent; residual;
     recurrent or persistent; superficial; spreading; nodular; acral; lentiginous; amelanotic; hypomelanotic;
     desmoplastic; spitzoid; nevoid; mucosal; subungual; melanocytic; nevocytic; common; typical; atypical;
-    dysplastic; clark; blue; spitz; reed; reed or spitz; spindle cell; halo; spilus; compound; junctional;
+    dysplastic; clark; or clark; blue; spitz; reed; reed or spitz; spindle cell; halo; spilus; compound; junctional;
     dermal; intradermal; epidermal; congenital; acquired; combined; cellular; papillomatous; mild; mildly;
     moderate; moderately; severe; severely; low grade; high grade; atypia; dysplasia; no atypia;
     without atypia; pigmented; irritated; inflamed; traumatized; traumatised; clonal; lichenoid; bowenoid;
     hypertrophic; hyperkeratotic; atrophic; acantholytic; micronodular; infiltrative; infiltrating; morpheic;
     morpheaform; morpheiform; sclerosing; solid; cystic; multifocal; well; poorly; differentiated; cherry;
     capillary; sebaceous; follicular; apocrine or eccrine; ulcerated; ulceration; no ulceration;
-    non ulcerated; regression; breslow; thickness; depth; level; stage; less than; more than; to; i; ii; iii;
+    non ulcerated; not ulcerated;
+    regression; breslow; thickness; depth; level; stage; less than; more than; to; i; ii; iii;
     iv; v; ia; ib; iia; iib; excised; completely; incompletely; margins clear; clear margins; images"""
 # What follows these is where a cancer began, not a second diagnosis.
 _ORIGIN = re.compile(r" (?:arising (?:in|from|within|on)|associated with|ex) ")
-_MEASURE = re.compile(r"\d+([.,]\d+)? ?mm\b|\bp?t(\d[ab]?|is)\b|\d+")
+_MEASURE = re.compile(r"(?<=\d) ?[x×] ?(?=\d)|\d+([.,]\d+)? ?mm\b|\bp?t(\d[ab]?|is)\b|\d+")
+_SWITCHED_OFF = re.compile(r"[^\W\d_](?<!stage)[ _=:-]+0$")  # "melanoma_0", beside "melanoma_1"
 _CAPITAL = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _LONGEST_TERM = 7
 
@@ -118,7 +120,10 @@ def _meanings() -> dict[str, Label | None]:
 @lru_cache(maxsize=4096)
 def label_named(text: str) -> Label | None:
     """What a cell says, or None if a word of it is unknown or its terms contradict each other."""
-    text = _MEASURE.sub(" ", spelling(_CAPITAL.sub(" ", text)))
+    text = spelling(_CAPITAL.sub(" ", text))
+    if _SWITCHED_OFF.search(text):
+        return None
+    text = _MEASURE.sub(" ", text)
     if len(parts := _ORIGIN.split(text)) == 2:
         cancer, began = map(label_named, parts)
         return cancer if cancer and cancer.malignant and began else None
