@@ -162,3 +162,10 @@ def test_the_folder_has_a_row_an_image_and_no_stale_picture(tmp_path):
         "calibration.png",
         "worst-diagnoses.png",
     }
+
+
+def test_the_column_that_is_taken_for_the_probability_is_named(tmp_path):
+    four_cases(tmp_path, "image,probability,prediction\na,0.9,1\nb,0.8,1\nc,0.1,0\nd,0.2,0\n")
+    assert (
+        'p.csv: "probability" is taken for the probability of melanoma.' in scored(tmp_path, "p.csv")["notes"]
+    )

@@ -134,6 +134,8 @@ def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
             raise InputError(faults[0])
         rows = {by_name[name].id: row for name, row in match.rows.items()}
         problems += match.row_problems
+        if melanoma != _MELANOMA_COLUMNS[0]:
+            problems.append(f'{table_path.name}: "{melanoma}" is taken for the probability of melanoma.')
         if table.has("p_mel") and (card := _card_of_run(table_path.parent)) is None:
             problems.append(
                 "The model's priors are not known, so balanced accuracy is not corrected for them."
