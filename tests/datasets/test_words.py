@@ -54,9 +54,17 @@ def test_what_is_only_known_not_to_be_melanoma(text):
     assert (label_named(text).diagnosis, label_named(text).melanoma) == (None, False)
 
 
-@pytest.mark.parametrize("text", ["0_melanoma", "melanoma, stage 0", "melanoma, 4 x 3 mm, not ulcerated"])
+@pytest.mark.parametrize("text", ["0_melanoma", "melanoma, stage 0", "melanoma, 4 x 3 mm"])
 def test_numbers_that_deny_nothing(text):
     assert label_named(text).diagnosis == "mel"
+
+
+@pytest.mark.parametrize("cancer", ["melanoma", "MEL", "malignant", "cancer", "SSM, Breslow 1 mm"])
+@pytest.mark.parametrize(
+    "rest", ["no ulceration", "not ulcerated", "non-ulcerated", "non-invasive", "not pigmented", "no"]
+)
+def test_a_denial_of_something_else_never_denies_the_cancer(cancer, rest):
+    assert label_named(f"{cancer}, {rest}") == (label_named(cancer) if "ulcer" in rest else None)
 
 
 @pytest.mark.parametrize(

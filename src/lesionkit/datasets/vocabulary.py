@@ -72,21 +72,22 @@ _QUALIFIERS = """a; an; and; of; the; with; in; type; subtype; nos; lesion; skin
     in situ; invasive; microinvasive; early; thin; primary; metastatic; metastasis; recurrent; residual;
     recurrent or persistent; superficial; spreading; nodular; acral; lentiginous; amelanotic; hypomelanotic;
     desmoplastic; spitzoid; nevoid; mucosal; subungual; melanocytic; nevocytic; common; typical; atypical;
-    dysplastic; clark; or clark; blue; spitz; reed; reed or spitz; spindle cell; halo; spilus; compound; junctional;
-    dermal; intradermal; epidermal; congenital; acquired; combined; cellular; papillomatous; mild; mildly;
-    moderate; moderately; severe; severely; low grade; high grade; atypia; dysplasia; no atypia;
+    dysplastic; clark; or clark; blue; spitz; reed; reed or spitz; spindle cell; halo; spilus; compound;
+    junctional; dermal; intradermal; epidermal; congenital; acquired; combined; cellular; papillomatous; mild;
+    mildly; moderate; moderately; severe; severely; low grade; high grade; atypia; dysplasia; no atypia;
     without atypia; pigmented; irritated; inflamed; traumatized; traumatised; clonal; lichenoid; bowenoid;
     hypertrophic; hyperkeratotic; atrophic; acantholytic; micronodular; infiltrative; infiltrating; morpheic;
     morpheaform; morpheiform; sclerosing; solid; cystic; multifocal; well; poorly; differentiated; cherry;
     capillary; sebaceous; follicular; apocrine or eccrine; ulcerated; ulceration; no ulceration;
-    non ulcerated; not ulcerated;
-    regression; breslow; thickness; depth; level; stage; less than; more than; to; i; ii; iii;
-    iv; v; ia; ib; iia; iib; excised; completely; incompletely; margins clear; clear margins; images"""
+    non ulcerated; not ulcerated; no regression; regression; breslow; thickness; depth; level; stage;
+    less than; more than; to; i; ii; iii; iv; v; ia; ib; iia; iib; excised; completely; incompletely;
+    margins clear; clear margins; images"""
 # What follows these is where a cancer began, not a second diagnosis.
 _ORIGIN = re.compile(r" (?:arising (?:in|from|within|on)|associated with|ex) ")
 _MEASURE = re.compile(r"(?<=\d) ?[x×] ?(?=\d)|\d+([.,]\d+)? ?mm\b|\bp?t(\d[ab]?|is)\b|\d+")
 _SWITCHED_OFF = re.compile(r"[^\W\d_](?<!stage)[ _=:-]+0$")  # "melanoma_0", beside "melanoma_1"
 _CAPITAL = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
+_DENIALS = {"no", "non", "not", "negative", "without"}
 _LONGEST_TERM = 7
 
 
@@ -103,8 +104,8 @@ def _words(text: str) -> list[str]:
 
 
 def _keys(words: list[str]) -> tuple[str, str]:
-    """A term is found run together, and with its words in any order."""
-    return "".join(words), " ".join(sorted(words))
+    """A term is found run together, and in any order but for a denial, as of "melanoma, no ulceration"."""
+    return "".join(words), " ".join(sorted(words) if _DENIALS.isdisjoint(words) else words)
 
 
 @cache
