@@ -12,12 +12,12 @@ from lesionkit.analysis.result import Result
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import atomic_file, remove
 from lesionkit.files.hashes import checksum, digest
-from lesionkit.photo.masks import mask_name, read_mask
+from lesionkit.photo.masks import mask_name
 from lesionkit.photo.outline import Outline
 from lesionkit.photo.scale import Scale
 from lesionkit.study.decisions import FOLDER, SUFFIX, Decision
 from lesionkit.study.mask_files import keep_edit, note_of, read_edit, show_mask
-from lesionkit.study.names import fitting
+from lesionkit.study.names import fitting, output_stems
 from lesionkit.study.records import Stored, Visit, mask_of
 from lesionkit.study.store import SCHEMA, StudyStore, time_text
 
@@ -57,25 +57,15 @@ def migrate(store: StudyStore, record: dict) -> None:
 def _migrate_decision(store: StudyStore, image: str) -> None:
     stored = store.get(image, earlier=True)
     assert stored
-    path, mask = store.folder / FOLDER / f"{fitting(image)}.json", store.folder / mask_of(stored.stem)
     try:
-        decision = read_correction(store, path, image)
-        adopted = json.loads(path.read_bytes())["adopted"]
+        decision = read_correction(store, store.folder / FOLDER / f"{fitting(image)}.json", image)
     except UNREADABLE:  # the table has the outcome of the decision too
         result = stored.result
         decision = _decision(stored.digest, result.size, result.outline, stored.review == "corrected")
         decision = replace(decision, excluded=stored.review == "excluded")
         scale = result.scale if result.scale != stored.original.scale else None
-        decision, adopted = store.append(replace(decision, scale=scale), image), ""
+        decision = store.append(replace(decision, scale=scale), image)
     store.put(replace(stored, decided=decision.time))
-    # An edit in masks/ that a later decision overruled goes into the history, and must not be taken again.
-    with suppress(OSError, InputError):
-        if note_of(mask) is None and stored.original.size:
-            edit = replace(read_edit(mask, decision, stored.original), time=_saved(mask))
-            if edit.time < decision.time:
-                store.restore(edit)
-            if edit.time < decision.time or adopted == checksum(mask.read_bytes()):
-                keep_edit(store.folder, mask)
 
 
 def read_correction(store: StudyStore, path: Path, image: str = "") -> Decision:
@@ -96,15 +86,27 @@ def read_correction(store: StudyStore, path: Path, image: str = "") -> Decision:
     )
     decisions = [first]
     if note_of(mask) is None:
-        edited = Outline.from_mask(read_mask(mask, size, as_is=True))
         later = max(_saved(mask), _saved(path, later_by_s=0.001))
-        changes = {"action": "edit", "verdict": "corrected", "origin": digest(mask.read_bytes())}
-        decisions.append(replace(first, time=later, outline=edited, **changes))  # type: ignore[arg-type]
+        decisions.append(replace(read_edit(mask, first, size), time=later))
     taken = {decision.origin for decision in store.history(first.digest, image)}
     for decision in decisions:
         if decision.origin not in taken:
             store.restore(decision)
+    _overrule_edit(store, first, values["adopted"])
     return first
+
+
+def _overrule_edit(store: StudyStore, decision: Decision, adopted: str) -> None:
+    """An edit in masks/ from before the decision goes into the history, and must not be taken again."""
+    known = store.known(decision.image)
+    mask = store.folder / mask_of(known.stem if known else output_stems([decision.image])[0])
+    with suppress(OSError, InputError):
+        if note_of(mask) is None and decision.size:
+            edit = replace(read_edit(mask, decision, decision.size), time=_saved(mask))
+            if edit.time < decision.time:
+                store.restore(edit)
+            if edit.time < decision.time or adopted == checksum(mask.read_bytes()):
+                keep_edit(store.folder, mask)
 
 
 def retire(folder: Path) -> None:

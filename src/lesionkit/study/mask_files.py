@@ -3,11 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-from lesionkit.analysis.result import Result
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import remove, write_atomically
 from lesionkit.files.hashes import digest, key_of
 from lesionkit.photo.decode import PhotoError, file_bytes
+from lesionkit.photo.geometry import Size
 from lesionkit.photo.masks import mask_note, mask_png, read_mask
 from lesionkit.photo.outline import Outline
 from lesionkit.study.decisions import FOLDER, Decision
@@ -69,7 +69,7 @@ def new_edit(stored: Stored, now: Decision) -> Decision | None:
     if not stored.original.size or may_replace(stored.folder, path):
         return None
     try:
-        edit = read_edit(path, now, stored.original)
+        edit = read_edit(path, now, stored.original.size)
     except PhotoError as error:
         kept = keep_edit(stored.folder, path)
         remove(path)
@@ -80,11 +80,12 @@ def new_edit(stored: Stored, now: Decision) -> Decision | None:
     return None
 
 
-def read_edit(path: Path, now: Decision, original: Result) -> Decision:
+def read_edit(path: Path, now: Decision, size: Size) -> Decision:
     content = file_bytes(path)
-    outline = Outline.from_mask(read_mask(content, original.size, as_is=True))
-    edit = replace(now, action="edit", verdict="corrected", size=original.size, outline=outline)
-    return replace(edit, origin=digest(content))
+    outline = Outline.from_mask(read_mask(content, size, as_is=True))
+    return replace(
+        now, action="edit", verdict="corrected", size=size, outline=outline, origin=digest(content)
+    )
 
 
 def keep_edit(folder: Path, path: Path) -> Path:
