@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 from photo_files import encoded, make
@@ -76,6 +77,9 @@ def test_names_stay_text_in_the_terminal(lesionkit, tmp_path):
     [
         (["missing.jpg"], "does not exist"),
         (["--mm-per-pixel", "0"], "above zero"),
+        (["--mm-per-pixel", "1e200"], "No photo has"),
+        (["--ruler", "0,0,1,1,1e200"], "No photo has"),
+        (["--camera", "50,100,1e200"], "No photo has"),
         (["--mm-per-pixel", "1", "--ruler", "0,0,1,1,1"], "one source"),
         (["--mm-per-pixel", "1", "--camera", "50,100,36"], "one source"),
         (["--point", "1"], "X,Y"),
@@ -91,6 +95,15 @@ def test_names_stay_text_in_the_terminal(lesionkit, tmp_path):
 def test_a_wrong_call_is_one_line_and_writes_nothing(lesionkit, sample_file, tmp_path, arguments, cause):
     status, _, err = lesionkit("analyze", sample_file, "-o", tmp_path / "o", *arguments)
     assert status == 2 and cause in err and len(err.splitlines()) == 1 and not (tmp_path / "o").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_full_standard_output_is_one_line(sample_file, options):
+    with Path("/dev/full").open("w") as full:
+        command = [*LESIONKIT, "analyze", sample_file, *options]
+        ended = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert ended.returncode == 2 and len(ended.stderr.splitlines()) == 1 and "No space" in ended.stderr
 
 
 @pytest.fixture(scope="module")

@@ -27,7 +27,7 @@ from lesionkit.study.folder import ResultsFolder
 from lesionkit.study.mask_files import UnfitMaskError, keep_edit, may_replace, new_edit, show_mask, shows
 from lesionkit.study.names import output_stems
 from lesionkit.study.records import Stored, figure_path, mask_of
-from lesionkit.study.stale import LESIONS, RECORDS, mark_stale
+from lesionkit.study.stale import LESIONS, PICTURES, RECORDS, mark_stale
 from lesionkit.study.store import DamagedStoreError, StudyStore
 
 _UNAPPLIED = "Decisions kept but not applied, because their photo has changed or is not among the inputs"
@@ -113,7 +113,7 @@ def _write_folder(
                 summary.closing += follow_study(store, pool.map, progress)
         summary.closing += write_views(folder, work.analyzer.diagnosis_card)
         folder.write_record(record | {"finished": _now(), "photos": summary.statuses})
-        mark_stale(folder.path, ())
+        mark_stale(folder.path, [PICTURES] * (_IN_THE_WAY in summary.remarks))
 
 
 def _now() -> str:

@@ -1,5 +1,6 @@
 """The `lesionkit` command."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -63,7 +64,19 @@ def _top(
 
 def main() -> None:
     try:
-        app()
-    except InputError as error:
+        try:
+            app()
+        finally:
+            _flush_output()
+    except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _flush_output() -> None:
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        # Python would try once more as it ends, and print a traceback.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise InputError(f"The standard output cannot be written: {error.strerror}.") from error

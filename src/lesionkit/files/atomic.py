@@ -39,7 +39,10 @@ def atomic_file(path: Path, mode: str = "w", *, durable: bool = False) -> Iterat
         if isinstance(error, FileExistsError | NotADirectoryError):
             raise WriteError(f"{path.parent} cannot be a folder: a file is in its way.") from error
         if isinstance(error, OSError):
-            raise WriteError(f"{path} cannot be written: {error.strerror or error}.") from error
+            held = " Is it open in a program?" * (
+                isinstance(error, PermissionError) and os.path.lexists(path)
+            )
+            raise WriteError(f"{path} cannot be written: {error.strerror or error}.{held}") from error
         raise
 
 

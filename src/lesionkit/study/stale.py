@@ -18,6 +18,7 @@ VIEWS = (TABLE, PICTURES, STUDY, *OVERVIEWS)
 
 _ADVICE = 'Run `lesionkit analyze` again, or press "Update the report" in `lesionkit serve`.'
 _BANNER = (
+    "<style>body{padding-top:3em}</style>"
     '<p id="out-of-date" role="alert" style="position:fixed;inset:0 0 auto;z-index:9;margin:0;padding:.6em;'
     'background:#a3231b;color:#fff;font-weight:bold;text-align:center;print-color-adjust:exact">'
     f"Out of date: this page lacks the latest decisions. {_ADVICE.replace('`', '')}</p>\n"

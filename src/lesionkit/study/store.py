@@ -140,7 +140,7 @@ class StudyStore:
         filing = "image", "review", "mask", "given_mask"
         where = "status = 'ok'" if outlined else "1"
         for found in self._in_turn(f"position, cells, columns, {', '.join(filing)}", where):
-            cells, columns = _unpacked(found["cells"]), json.loads(found["columns"])
+            cells, columns = _unpacked(found["cells"]), _parsed(found["columns"])
             yield {name: found[name] for name in filing}, cells, columns
 
     def queue(self) -> list[Queued]:
@@ -249,9 +249,9 @@ class StudyStore:
         same = "image", "stem", "digest", "key", "given_mask", "review", "decided"
         return Stored(
             folder=self.folder,
-            source=Path(json.loads(found["source"])),
-            visit=Visit(*facts, columns=json.loads(found["columns"])),  # type: ignore[misc]
-            options=json.loads(found["options"]),
+            source=Path(_parsed(found["source"])),
+            visit=Visit(*facts, columns=_parsed(found["columns"])),  # type: ignore[misc]
+            options=_parsed(found["options"]),
             original=original,
             result=Result.from_dict(_unpacked(found["reviewed"])) if found["reviewed"] else original,
             **{name: found[name] for name in same},
@@ -295,6 +295,13 @@ def _unpacked(packed: bytes) -> Any:
         return json.loads(zlib.decompress(packed))
     except (zlib.error, TypeError) as error:
         raise sqlite3.DatabaseError("a result cannot be read") from error
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, TypeError) as error:
+        raise sqlite3.DatabaseError("a photo's record cannot be read") from error
 
 
 def _decision(text: str) -> Decision:

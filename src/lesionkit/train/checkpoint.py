@@ -1,11 +1,12 @@
 """A run's state on disk: tensors and JSON in one safetensors file, replaced atomically."""
 
 import json
+import zlib
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
@@ -23,20 +24,33 @@ def save_checkpoint(path: Path, groups: Tensors, facts: dict[str, Any]) -> None:
         for group, tensors in groups.items()
         for name, tensor in tensors.items()
     }
-    write_atomically(path, save(flat, {"lesionkit": json.dumps({"format": FORMAT, **facts})}))
+    facts = {"format": FORMAT, **facts, "checksum": _checksum({"": flat})}
+    write_atomically(path, save(flat, {"lesionkit": json.dumps(facts)}), durable=True)
 
 
 def load_checkpoint(path: Path) -> tuple[Tensors, dict[str, Any]]:
     groups: Tensors = {}
-    with safe_open(path, "pt") as file:
-        facts = json.loads(file.metadata()["lesionkit"])
-        if facts.pop("format") > FORMAT:
-            raise InputError(f"{path} was written by a newer lesionkit.")
-        for key in file.keys():  # noqa: SIM118
-            group, name = key.split("/", 1)
-            # A copy, since Windows cannot replace a file while a tensor still maps it.
-            groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+    try:
+        with safe_open(path, "pt") as file:
+            facts = json.loads(file.metadata()["lesionkit"])
+            version, check = facts.pop("format"), facts.pop("checksum", None)
+            for key in file.keys():  # noqa: SIM118
+                group, name = key.split("/", 1)
+                # A copy, since Windows cannot replace a file while a tensor still maps it.
+                groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
+        if version <= FORMAT and check not in (None, _checksum(groups)):
+            raise ValueError("its numbers have changed since it was saved")
+    except (SafetensorError, OSError, ValueError, LookupError, TypeError) as error:
+        raise InputError(f"{path} is damaged: {error}. Remove it to train from the start.") from error
+    if version > FORMAT:
+        raise InputError(f"{path} was written by a newer lesionkit.")
     return groups, facts
+
+
+def _checksum(groups: Tensors) -> int:
+    """The sum over the tensors, since the file has them in an order of its own."""
+    flat = (tensor.detach().cpu().reshape(-1) for own in groups.values() for tensor in own.values())
+    return sum(zlib.crc32(tensor.contiguous().view(torch.uint8).numpy().data) for tensor in flat)
 
 
 def widened(stored: dict[str, Tensor], wanted: dict[str, Tensor]) -> dict[str, Tensor]:
