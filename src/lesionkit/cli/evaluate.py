@@ -28,6 +28,10 @@ def evaluate(
         list[Path] | None,
         Option(metavar="PATH", help="Score a folder of masks, a table of probabilities or a results folder."),
     ] = None,
+    corrections: Annotated[
+        bool,
+        Option("--corrections", help="Score a results folder as reviewed, not the method's own work."),
+    ] = False,
     output: Annotated[
         Path | None, Option("-o", "--output", metavar="DIR", help="For a row an image, and the plots.")
     ] = None,
@@ -61,6 +65,8 @@ def evaluate(
     runs = method or segmenter or classifier or not predictions
     if not runs and {hair_removal, tta, crf} != {None}:
         raise InputError("Stored --predictions have no stages to switch. Name a --method too.")
+    if corrections and not predictions:
+        raise InputError("--corrections is about a reviewed results folder. Name one with --predictions.")
     files = (
         [None if one == "default" else one for one in given or ["default"]]
         for given in (segmenter, classifier)
@@ -84,6 +90,7 @@ def evaluate(
         only=only,
         by=by or (),
         skip_trained=skip_trained,
+        corrections=corrections,
         hints=hints_from(column, word, dates),
         progress=with_progress,
     )

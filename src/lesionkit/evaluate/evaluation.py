@@ -95,18 +95,20 @@ def evaluate_each(
     only: Literal["outlines", "diagnoses"] | None = None,
     by: Sequence[str] = (),
     skip_trained: bool = False,
+    corrections: bool = False,
     hints: Hints = NO_HINTS,
     progress: Progress = silent,
 ) -> list[Evaluation]:
     """Score each on the same images, and against the first. `split` may also be "all".
 
     Images that a model was trained on are refused, or left out for all with `skip_trained`.
+    A reviewed results folder is scored by the method's own results, unless `corrections` is true.
     """
     notes: list[str] = []
     paths = [Path(one) for one in subjects if not isinstance(one, Analyzer)]
     datasets = _read([data] if isinstance(data, str | Path | Dataset) else data, paths, hints, notes)
     name, every = " and ".join(one.name for one in datasets), [c for one in datasets for c in one.cases]
-    given = {path: read_predictions(path, every) for path in paths}
+    given = {path: read_predictions(path, every, corrections) for path in paths}
     notes += [problem for one in given.values() for problem in one.problems]
     splits = [
         choose_split(one, split, notes, lambda case: all(p.covers(case) for p in given.values()))

@@ -16,10 +16,13 @@ from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.diagnose.isic import SEVEN
 from lesionkit.errors import InputError
 from lesionkit.evaluate.outcome import Outcome
+from lesionkit.evaluate.reviewed import before_review
 from lesionkit.models.card import Card
 from lesionkit.photo.masks import read_mask
+from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import PhotoError
 from lesionkit.study.folder import ResultsFolder
+from lesionkit.study.stale import TABLE
 
 _MELANOMA_COLUMNS = (
     "melanoma_probability",
@@ -42,7 +45,7 @@ _CLASS_COLUMNS = {name: (f"p_{name}", name) for name in SEVEN} | {
 class Predictions:
     """Masks and rows by case id. Either is None if there are none. `card` has the priors, where known."""
 
-    masks: dict[str, Path] | None
+    masks: dict[str, Path | Outline | None] | None
     rows: dict[str, Row] | None
     melanoma_column: str
     class_columns: dict[str, str]
@@ -73,7 +76,8 @@ class Predictions:
             return outcome
         path = (self.masks or {}).get(case.id)
         try:
-            return outcome.with_outline(read_mask(path, as_is=True) if path else None, None)
+            mask = read_mask(path, as_is=True) if isinstance(path, Path) else path.mask() if path else None
+            return outcome.with_outline(mask, None)
         except PhotoError as error:
             raise InputError(f"{path} cannot be scored. {error}") from error
 
@@ -109,15 +113,16 @@ def _card_of_run(folder: Path) -> Card | None:
     return None
 
 
-def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
-    """Pair the predictions with the cases by name."""
+def read_predictions(path: Path, cases: Sequence[Case], corrections: bool = False) -> Predictions:
+    """Pair the predictions with the cases by name. `corrections` is as for `before_review`."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
-    table_path = path / "results.csv" if path.is_dir() else path
+    table_path = path / TABLE if path.is_dir() else path
     by_name = {case.name: case for case in cases}
     if len(by_name) < len(cases):
         raise InputError("These data sets share names of photos. Score predictions on one at a time.")
-    masks, rows, card, problems = None, None, None, list[str]()
+    masks: dict[str, Path | Outline | None] | None = None
+    rows, card, problems = None, None, list[str]()
     melanoma, classes = "", dict[str, str]()
     if path.is_dir():
         folder = path / "masks" if table_path.exists() else path
@@ -134,6 +139,13 @@ def read_predictions(path: Path, cases: Sequence[Case]) -> Predictions:
             raise InputError(faults[0])
         rows = {by_name[name].id: row for name, row in match.rows.items()}
         problems += match.row_problems
+        own = before_review(table_path.parent, corrections, problems) if table_path.name == TABLE else {}
+        for case_id, row in rows.items():
+            if result := own.get(row.image) or own.get(row.image.removeprefix("'")):
+                cells = {name: "" if cell is None else str(cell) for name, cell in result.to_row().items()}
+                rows[case_id] = replace(row, columns=cells)
+                if masks is not None:
+                    masks[case_id] = result.outline
         if melanoma != _MELANOMA_COLUMNS[0]:
             problems.append(f'{table_path.name}: "{melanoma}" is taken for the probability of melanoma.')
         if table.has("p_mel") and (card := _card_of_run(table_path.parent)) is None:
