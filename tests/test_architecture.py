@@ -1,4 +1,5 @@
 import ast
+from collections import Counter
 from pathlib import Path
 
 import lesionkit
@@ -56,3 +57,13 @@ def test_a_package_imports_only_from_the_rows_above_its_own():
 
 def test_only_training_imports_torch():
     assert {own for _, own, name in imports() if name[0] in ("torch", "timm", "accelerate")} == {"train"}
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        node.name
+        for path in SOURCE.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ClassDef)
+    )
+    assert len(names) > 100 and [name for name, count in names.items() if count > 1] == []

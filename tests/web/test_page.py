@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from lesionkit import Analyzer
 from lesionkit.analysis.method import Found, Method
-from lesionkit.analysis.methods import METHODS, Entry
+from lesionkit.analysis.methods import METHODS, MethodEntry
 from lesionkit.batch.analyze import analyze_batch
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.outline import Outline
@@ -93,7 +93,9 @@ def test_another_method_gives_its_own_outline(browser, url, sample_file, monkeyp
     def triangle(photo, target):
         return Found(Outline([(200, 150), (500, 150), (350, 400)], photo.size), 0.5)
 
-    monkeypatch.setitem(METHODS, "triangle", Entry("A fixed shape.", lambda: Method("triangle", triangle)))
+    monkeypatch.setitem(
+        METHODS, "triangle", MethodEntry("A fixed shape.", lambda: Method("triangle", triangle))
+    )
     with visiting(browser, url) as page:
         open_photo(page, sample_file)
         answered(page, lambda: page.get_by_label("Method").select_option("triangle"))

@@ -13,7 +13,7 @@ from page_steps import PHONE, answered, download, fact
 from PIL import Image
 from playwright.sync_api import expect
 
-from lesionkit.analysis.methods import METHODS, Entry
+from lesionkit.analysis.methods import METHODS, MethodEntry
 from lesionkit.web.access import Access
 from lesionkit.web.app import create_app
 
@@ -35,7 +35,7 @@ def made(tmp_path_factory):
 
 @pytest.fixture
 def study(made, tmp_path, monkeypatch):
-    monkeypatch.setitem(METHODS, "plain", Entry("A threshold.", lambda: ANALYZER.method))
+    monkeypatch.setitem(METHODS, "plain", MethodEntry("A threshold.", lambda: ANALYZER.method))
     with serving(create_app(ANALYZER, shutil.copytree(made.study, tmp_path / "study"))) as url:
         yield url
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from lesionkit.datasets.case import Case
 from lesionkit.errors import InputError
-from lesionkit.evaluate.figures import HEADLINES, Summary, summarise
+from lesionkit.evaluate.figures import HEADLINES, Scorecard, summarise
 from lesionkit.evaluate.outcome import Outcome
 from lesionkit.evaluate.selection import DATA_SET, value_in
 
@@ -60,7 +60,7 @@ def check_columns(cases: Sequence[Case], columns: Sequence[str]) -> None:
 
 def broken_down(
     outcomes: Sequence[Outcome], asked: Sequence[str], diagnoses: bool, by_diagnosis: bool
-) -> dict[str, dict[str, Summary]]:
+) -> dict[str, dict[str, Scorecard]]:
     """All figures for the columns asked for, and the main ones for each usual column whose values differ."""
     parts = {}
     for column in dict.fromkeys([*asked, *USUAL]):

@@ -17,7 +17,7 @@ from lesionkit.diagnose.diagnosis import Diagnosis
 from lesionkit.diagnose.isic import SEVEN
 from lesionkit.errors import InputError
 from lesionkit.evaluate.adopt import check_new_model
-from lesionkit.evaluate.figures import Summary, differences, names_diagnoses, summarise, swapped_labels
+from lesionkit.evaluate.figures import Scorecard, differences, names_diagnoses, summarise, swapped_labels
 from lesionkit.evaluate.intervals import Figure
 from lesionkit.evaluate.outcome import Outcome
 from lesionkit.evaluate.refit import FEWEST_TO_LEARN, Adjustment, Lesions, Refit, lesions_of, refit
@@ -38,8 +38,8 @@ _SHOWN = {
 class Refitted:
     """For the answered photos of one kind. `after` is cross-validated by patient, and `gains` are paired."""
 
-    before: Summary
-    after: Summary
+    before: Scorecard
+    after: Scorecard
     gains: dict[str, Figure]
     tradeoff: Tradeoff
     new_layer: bool

@@ -16,7 +16,7 @@ from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.breakdown import broken_down, check_columns
-from lesionkit.evaluate.figures import Summary, differences, names_diagnoses, summarise, swapped_labels
+from lesionkit.evaluate.figures import Scorecard, differences, names_diagnoses, summarise, swapped_labels
 from lesionkit.evaluate.intervals import Figure
 from lesionkit.evaluate.outcome import Outcome, run_method
 from lesionkit.evaluate.predictions import Predictions, read_predictions
@@ -38,8 +38,8 @@ class Evaluation:
     split: str | None
     scored: dict[str, Any]
     outcomes: list[Outcome]
-    summary: Summary
-    by: dict[str, dict[str, Summary]]
+    summary: Scorecard
+    by: dict[str, dict[str, Scorecard]]
     notes: list[str]
     differences: dict[str, Figure]
 
@@ -179,7 +179,7 @@ def _read(data: Sequence[Data], predictions: list[Path], hints: Hints, notes: li
     return datasets
 
 
-def _gains(first: Evaluation, outcomes: list[Outcome], summary: Summary) -> dict[str, Figure]:
+def _gains(first: Evaluation, outcomes: list[Outcome], summary: Scorecard) -> dict[str, Figure]:
     names = first.summary.figures.keys() & summary.figures.keys()
     if _classes(first.outcomes) != _classes(outcomes):
         names.discard("balanced_accuracy")
@@ -196,7 +196,7 @@ def _classes(outcomes: list[Outcome]) -> str:
     return ", ".join(sorted(names))
 
 
-def _remarks(outcomes: list[Outcome], summary: Summary) -> list[str]:
+def _remarks(outcomes: list[Outcome], summary: Scorecard) -> list[str]:
     errors = [f"{one.case.id} ({one.message})" for one in outcomes if one.status == "error"]
     notes: list[str] = [*listed(errors, "Errors")]
     notes += blank_masks((one.case, one.lesion_share) for one in outcomes if one.overlap)

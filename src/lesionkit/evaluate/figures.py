@@ -128,7 +128,7 @@ def _diagnosis_recipes(outcomes: Sequence[Outcome], by_diagnosis: bool) -> dict[
 
 
 @dataclass(frozen=True)
-class Summary:
+class Scorecard:
     """The figures of some outcomes, by the names in `WORDS`, and the counts of what was missed."""
 
     images: int
@@ -161,7 +161,7 @@ def _estimated(score: Callable[..., Any], rows: list[tuple[Any, ...]]) -> Figure
 
 def summarise(
     outcomes: Sequence[Outcome], diagnoses: bool, by_diagnosis: bool, only: Collection[str] | None = None
-) -> Summary:
+) -> Scorecard:
     figures = {
         name: figure
         for name, recipe in _recipes(outcomes, diagnoses, by_diagnosis).items()
@@ -175,7 +175,7 @@ def summarise(
     if diagnoses:
         misses["withheld"] = sum(one.melanoma_probability is None for one in outcomes if one.case.labelled)
     groups, melanomas = {one.case.group for one in outcomes}, sum(bool(o.case.melanoma) for o in outcomes)
-    return Summary(len(outcomes), len(groups), melanomas, figures, misses)
+    return Scorecard(len(outcomes), len(groups), melanomas, figures, misses)
 
 
 def differences(

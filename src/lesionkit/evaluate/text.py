@@ -6,7 +6,7 @@ from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from lesionkit.evaluate.evaluation import Evaluation
-from lesionkit.evaluate.figures import HEADLINES, WORDS, Summary
+from lesionkit.evaluate.figures import HEADLINES, WORDS, Scorecard
 from lesionkit.evaluate.intervals import Figure
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def side_by_side(
-    summaries: Sequence[tuple[str, Summary]], gains: Sequence[tuple[str, Mapping[str, Figure]]] = ()
+    summaries: Sequence[tuple[str, Scorecard]], gains: Sequence[tuple[str, Mapping[str, Figure]]] = ()
 ) -> list[str]:
     """A row a figure, and a column for each of these titled summaries and differences of the same images."""
     rows = [["", *(title for title, _ in (*summaries, *gains)), "images"]]
@@ -83,10 +83,10 @@ def evaluation_lines(evaluations: Sequence[Evaluation]) -> list[str]:
     return [*lines, *[""] * bool(shared), *shared]
 
 
-def _breakdown(column: str, parts: Mapping[str, Summary]) -> list[str]:
+def _breakdown(column: str, parts: Mapping[str, Scorecard]) -> list[str]:
     shown = [name for name in HEADLINES if any(name in part.figures for part in parts.values())]
 
-    def counted(part: Summary, name: str) -> str:
+    def counted(part: Scorecard, name: str) -> str:
         own = name in ("melanomas_flagged", "benign_cleared") and name in part.figures
         return cell(part.figures.get(name)) + (f" of {part.figures[name].images:,}" if own else "")
 

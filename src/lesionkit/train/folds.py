@@ -13,7 +13,7 @@ from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.errors import InputError
 from lesionkit.evaluate.evaluation import evaluate
-from lesionkit.evaluate.figures import Summary, names_diagnoses, summarise
+from lesionkit.evaluate.figures import Scorecard, names_diagnoses, summarise
 from lesionkit.evaluate.outcome import Outcome
 from lesionkit.files.atomic import write_atomically
 from lesionkit.files.outputs import claim_outputs
@@ -43,7 +43,7 @@ def cross_validate(
     hints: Hints = NO_HINTS,
     tell: Tell = lambda lines: None,
     **options: Any,
-) -> dict[str, Summary]:
+) -> dict[str, Scorecard]:
     """The figures of each fold, and of "all" together. `options` are those of `train`.
 
     Each run validates on a part of the other folds. A data set's own test split stays out of every fold.

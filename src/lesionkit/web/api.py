@@ -16,7 +16,7 @@ from lesionkit.web.parameters import AnalyzeParameters, CompareParameters, Segme
 from lesionkit.web.schemas import model_of
 from lesionkit.web.service import Service
 from lesionkit.web.upload import Upload
-from lesionkit.web.workers import Workers
+from lesionkit.web.workers import RequestWorkers
 
 _PHOTO = {"photo": "The photo. It may instead be the whole body of the request."}
 _VISITS = {"before": "The earlier photo.", "after": "The later photo."}
@@ -43,7 +43,7 @@ def compare(service: Service, upload: Upload) -> Response:
     return JSONResponse(service.compare(upload).to_dict())
 
 
-def api_routes(service: Service, workers: Workers) -> APIRouter:
+def api_routes(service: Service, workers: RequestWorkers) -> APIRouter:
     router = APIRouter(prefix="/v1")
     for answer, files, parameters, returns in (
         (analyze, _PHOTO, AnalyzeParameters, PhotoResult),

@@ -23,7 +23,7 @@ from lesionkit.web.refusal import answer_failures
 from lesionkit.web.review import Desk, review_routes
 from lesionkit.web.service import Service
 from lesionkit.web.waiting import QUEUE_LENGTH, Queue
-from lesionkit.web.workers import Workers
+from lesionkit.web.workers import RequestWorkers
 
 
 def create_app(
@@ -37,7 +37,7 @@ def create_app(
     """`results` is a folder to review. `pool` runs the API's requests: by default, a thread a core."""
     service = Service(analyzer or Analyzer())
     desk = Desk(Review(results)) if results else None
-    workers = Workers(Queue(queue_length), pool or batch.Workers())
+    workers = RequestWorkers(Queue(queue_length), pool or batch.Workers())
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

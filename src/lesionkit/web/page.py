@@ -14,10 +14,10 @@ from lesionkit.report.write import photo_report
 from lesionkit.web.inspection import inspection, render
 from lesionkit.web.service import Service
 from lesionkit.web.upload import Upload
-from lesionkit.web.workers import Workers
+from lesionkit.web.workers import RequestWorkers
 
 
-def page_routes(service: Service, workers: Workers, *, with_review: bool) -> APIRouter:
+def page_routes(service: Service, workers: RequestWorkers, *, with_review: bool) -> APIRouter:
     router = APIRouter(include_in_schema=False)
 
     @router.get("/")

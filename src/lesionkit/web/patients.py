@@ -11,7 +11,7 @@ from lesionkit.study.worklist import LABELS, rows_of, worklist
 from lesionkit.web.inspection import render
 from lesionkit.web.parameters import Parameters
 from lesionkit.web.upload import Upload
-from lesionkit.web.workers import Workers
+from lesionkit.web.workers import RequestWorkers
 
 
 class LesionParameters(Parameters):
@@ -19,7 +19,7 @@ class LesionParameters(Parameters):
     lesion_id: str
 
 
-def patient_routes(folder: ResultsFolder, workers: Workers) -> APIRouter:
+def patient_routes(folder: ResultsFolder, workers: RequestWorkers) -> APIRouter:
     router = APIRouter(prefix="/patients", include_in_schema=False)
 
     @router.get("/worklist")

@@ -13,7 +13,7 @@ from lesionkit.study.records import Stored
 from lesionkit.web.inspection import inspection
 from lesionkit.web.parameters import ReviewParameters
 from lesionkit.web.upload import Upload
-from lesionkit.web.workers import Workers
+from lesionkit.web.workers import RequestWorkers
 
 
 class Desk:
@@ -65,7 +65,7 @@ class Desk:
         return inspection(photo, stored.result, card, with_picture=with_picture) | self._state(stored)
 
 
-def review_routes(desk: Desk, workers: Workers) -> APIRouter:
+def review_routes(desk: Desk, workers: RequestWorkers) -> APIRouter:
     router = APIRouter(prefix="/review", include_in_schema=False)
 
     def add(action: Callable[[ReviewParameters], dict[str, Any]]) -> None:

@@ -18,7 +18,7 @@ type Answer = Callable[[Upload], Response]
 type Endpoint = Callable[[Request], Awaitable[Response]]
 
 
-class Workers:
+class RequestWorkers:
     """The page's work runs on threads. The API's runs on the batch's own `pool`, and so at its rate."""
 
     def __init__(self, queue: Queue, pool: batch.Workers) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from lesionkit.measure.ruler.rows import Row, find_rows
+from lesionkit.measure.ruler.rows import TickRow, find_rows
 from lesionkit.measure.ruler.spacing import spacing_mm
 from lesionkit.measure.ruler.strokes import find_strokes, levels_of
 from lesionkit.measure.ruler.ticks import Ticks, trace
@@ -86,7 +86,7 @@ def _rulers(view: View, side_px: int, across_px: float, dermoscopic: bool) -> li
         levels = cv2.resize(levels, None, fx=1 / shrink, fy=1 / shrink)
     rows = [row for strokes in find_strokes(levels) for row in find_rows(strokes)]
     rows = sorted((row for row in rows if row.weight >= _LEAST_WEIGHT), key=lambda row: -row.weight)
-    read: list[Row] = []
+    read: list[TickRow] = []
     rulers = []
     for row in rows[:_ROWS]:
         if any(_lies_on(row, other) for other in read):
@@ -106,7 +106,7 @@ def _rulers(view: View, side_px: int, across_px: float, dermoscopic: bool) -> li
     return sorted(rulers, key=lambda ruler: (not ruler.sure, -len(ruler.ticks)))
 
 
-def _lies_on(row: Row, other: Row) -> bool:
+def _lies_on(row: TickRow, other: TickRow) -> bool:
     offset = np.linalg.solve(np.column_stack([other.along, other.upright]), row.origin - other.origin)
     return bool(abs(row.upright @ other.upright) > 0.97 and abs(offset[1]) < 2 * other.length + 4)
 

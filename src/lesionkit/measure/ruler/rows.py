@@ -12,7 +12,7 @@ _SEEDS = 3
 
 
 @dataclass(frozen=True)
-class Row:
+class TickRow:
     """A line through the middle of the shorter ticks, from one of them. Lengths are in pixels."""
 
     origin: np.ndarray
@@ -25,7 +25,7 @@ class Row:
     weight: float
 
 
-def find_rows(strokes: Strokes) -> list[Row]:
+def find_rows(strokes: Strokes) -> list[TickRow]:
     """The few likeliest, each of three strokes or more."""
     if len(strokes.length) < 3:
         return []
@@ -49,7 +49,7 @@ def find_rows(strokes: Strokes) -> list[Row]:
     for _ in range(3):
         linked = linked @ linked
     weight = linked @ clarity
-    rows: list[Row] = []
+    rows: list[TickRow] = []
     while len(rows) < _SEEDS and weight.any():
         group = linked[weight.argmax()]
         members = np.unique(triples[group])
@@ -88,7 +88,7 @@ def _sharing(first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return one, one + column + 1
 
 
-def _row(ticks: Strokes, pitch: float, weight: float) -> Row:
+def _row(ticks: Strokes, pitch: float, weight: float) -> TickRow:
     axial = (ticks.direction @ (1, 1j)) ** 2 @ ticks.length**2
     upright = np.array([np.cos(np.angle(axial) / 2), np.sin(np.angle(axial) / 2)])
     across = upright[::-1] * (1, -1)
@@ -100,4 +100,4 @@ def _row(ticks: Strokes, pitch: float, weight: float) -> Row:
     middle = x[np.abs(x - x.mean()).argmin()]
     origin = middle * across + (y.mean() + slope * (middle - x.mean())) * upright
     width, contrast = float(ticks.width.mean()), float(np.median(ticks.contrast))
-    return Row(origin, across + slope * upright, upright, pitch, length, width, contrast, weight)
+    return TickRow(origin, across + slope * upright, upright, pitch, length, width, contrast, weight)

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from lesionkit.measure.ruler.rows import Row
+from lesionkit.measure.ruler.rows import TickRow
 
 _FINEST_PX = 3.2  # ticks any closer blur into a band
 _HIDDEN = 5  # ticks in a row that may be missing
@@ -19,7 +19,7 @@ _PHASES = 60  # places between two ticks at which finer ones are looked for
 class Ticks:
     """`index` counts pitches along `row`, and `place` pixels. `ends` is 2×N; `cut` by the frame."""
 
-    row: Row
+    row: TickRow
     index: np.ndarray
     place: np.ndarray
     ends: np.ndarray
@@ -64,7 +64,7 @@ class Ticks:
         return feet[:, None] + self.ends.T[..., None] * self.row.upright
 
 
-def trace(levels: np.ndarray, row: Row) -> Iterator[Ticks]:
+def trace(levels: np.ndarray, row: TickRow) -> Iterator[Ticks]:
     """The row's ticks, if three or more stand at even steps. Finer ones between them come first."""
     strip = _Strip(levels, row)
     index, place = strip.walk()
@@ -116,7 +116,7 @@ def _fitted(index: np.ndarray, place: np.ndarray, degree: int) -> np.ndarray:
 class _Strip:
     """The picture along a row, turned so that ticks stand upright, as the ink that each place has."""
 
-    def __init__(self, levels: np.ndarray, row: Row) -> None:
+    def __init__(self, levels: np.ndarray, row: TickRow) -> None:
         self.row, self.step = row, min(1.0, row.pitch / 8)
         size = np.array(levels.shape[::-1])
         exits = np.sort((np.array([(-3, -3), size + 2]) - row.origin) / (row.along + 1e-9), axis=0)
@@ -183,7 +183,7 @@ class _Strip:
             next_to
         ]
 
-    def finer(self, index: np.ndarray, place: np.ndarray) -> Row | None:
+    def finer(self, index: np.ndarray, place: np.ndarray) -> TickRow | None:
         """The row of ticks between these, if most gaps show the same ones."""
         row, cells = self.row, self._between(index, place)[:12]
         typical = np.sort(cv2.blur(self.ink, (1, 3))[:, cells], axis=1)[:, (len(cells) - 1) // 2].astype(
