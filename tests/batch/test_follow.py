@@ -110,7 +110,7 @@ def test_a_decision_updates_the_timeline_at_once(clinic):
     assert "outlined by a person" in clinic.record("Ann", "1")
     review.correct(second, None)
     assert clinic.lesions["Ann", "1"]["grew"] == ""
-    assert review.stale == {"report.html", "exports/"}
+    assert set(review.stale) == {"report.html", "exports/"}
 
 
 def test_mix_ups_are_named_and_never_across_records(clinic):
@@ -131,6 +131,22 @@ def test_mix_ups_are_named_and_never_across_records(clinic):
     assert "filed as lesion b" in clinic.lesions["Bob", "a"]["reason"]
     assert "another patient" in clinic.record("Cy", "1")
     assert "Di&#39;s" not in clinic.record("Cy", "1")
+
+
+def test_one_lesion_under_two_patients_is_named_until_the_table_is_mended(clinic):
+    for seed, patient in enumerate(["Ann", "Bob", "Cy"], 1):
+        clinic.add(patient, "1", "2020-01-01", mole(seed))
+    assert "two ids" not in clinic.run()
+    slip = clinic.add("Bbo", "1", "2021-01-01", revisit(mole(2), 120, 1.1))
+    assert f"one lesion under two ids (1): 1.jpg and {slip}" in clinic.run()
+    assert [patient for (patient, _), row in clinic.lesions.items() if "elsewhere" in row["reason"]] == [
+        "Bbo",
+        "Bob",
+    ]
+    assert slip not in clinic.record("Bob", "1")
+    clinic.rows[-1] = (slip, "Bob", "1", "2021-01-01")
+    assert "two ids" not in clinic.run()
+    assert clinic.lesions["Bob", "1"]["standing"] == "not_flagged"
 
 
 def test_the_lesion_unlike_its_patients_others_is_marked(clinic):

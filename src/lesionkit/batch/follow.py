@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import tee
 from typing import Any
-
-import numpy as np
 
 from lesionkit.batch.follow_work import Asked, NoteJob, make_notes
 from lesionkit.batch.summary import counted
-from lesionkit.change.kin import nearest_alike
 from lesionkit.datasets.names import listed
 from lesionkit.files.fields import to_json
 from lesionkit.files.hashes import key_of
@@ -17,8 +15,9 @@ from lesionkit.report.record import record_paths, sweep_records, write_lesions, 
 from lesionkit.report.signed import is_signed
 from lesionkit.study.followed import (
     CLOSE_UP,
+    ELSEWHERE,
+    LOOKS,
     STEP,
-    TOPICS,
     TWINS,
     WORKLIST,
     Followed,
@@ -29,6 +28,7 @@ from lesionkit.study.followed import (
     patient_with,
     patients_of,
 )
+from lesionkit.study.mix_ups import alike_across, alike_within, mix_ups, note_looks
 from lesionkit.study.records import Stored
 from lesionkit.study.store import StudyStore
 from lesionkit.study.worklist import listed_lesion, rows_of, unlike_others
@@ -36,22 +36,24 @@ from lesionkit.study.worklist import listed_lesion, rows_of, unlike_others
 Mapper = Callable[[Callable[[NoteJob], Any], Iterable[NoteJob]], Iterable[Any]]
 
 _QUICKLY_LISTED = 6000  # photos
-_NOT_ITS_LESION = "Photos that do not seem to show their lesion"
-_TWICE = "The same photo given twice"
-_TWO_IDS = "Photos that seem to show one lesion under two ids"
 _FAILED = "Photos that could not be compared"
 
 
 def follow_study(store: StudyStore, mapper: Mapper = map, progress: Progress = silent) -> list[str]:
     """Returns what to tell the user."""
     patients = list(patients_of(store))
-    records = record_paths([patient.name for patient in patients])
-    sweep_records(store.folder, records)
-    store.drop_notes(TOPICS[:-1])
-    store.drop_notes([WORKLIST], {patient.key for patient in patients})
+    records = dict(zip(patients, record_paths([patient.name for patient in patients]), strict=True))
+    sweep_records(store.folder, records.values())
+    store.drop_notes([CLOSE_UP, STEP, TWINS])
+    store.drop_notes([WORKLIST, LOOKS], {patient.key for patient in patients})
     if not patients:
         return []
-    _follow(store, dict(zip(patients, records, strict=True)), mapper, progress)
+    _follow(store, records, mapper, progress)
+    visits = [
+        photo.visit for photo in map(store.get, _match_patients(store, patients, mapper, progress)) if photo
+    ]
+    touched = filter(None, (patient_with(store, visit.patient_id, visit.lesion_id) for visit in visits))
+    _follow(store, {patient: records[patient] for patient in touched}, mapper, progress)
     remarks = defaultdict(list)
     for patient in patients:
         for what, names in store.note(WORKLIST, patient.key)["remarks"].items():
@@ -79,32 +81,63 @@ def follow_photo(store: StudyStore, photo: Stored) -> bool:
 
 
 def _follow(store: StudyStore, records: dict[Patient, str], mapper: Mapper, progress: Progress) -> None:
+    """A patient is written as soon as their lesions are done, unless some ids are to be checked first."""
     due = [patient for patient, record in records.items() if not _is_current(store, patient, record)]
     failures: dict[str, str] = {}
+    loaded = ((patient, lesions_of(store, patient)) for patient in due)
+    ahead, behind = tee((patient, lesions, lesion) for patient, lesions in loaded for lesion in lesions)
+    jobs = (_lesion_job(lesion) for _, _, lesion in ahead)
+    total, checks = sum(len(patient.lesion_ids) for patient in due), list[Patient]()
+    for failed in _noted(store, jobs, mapper, progress, total, "Following"):
+        failures |= failed
+        patient, lesions, lesion = next(behind)
+        if lesion is lesions[-1]:
+            if _twins_job(store, alike_within(lesions)).asked:
+                checks.append(patient)
+            else:
+                _write(store, patient, lesions, records[patient], failures)
+    jobs = (_twins_job(store, alike_within(lesions_of(store, patient))) for patient in checks)
+    for index, failed in enumerate(_noted(store, jobs, mapper, progress, len(checks), "Checking ids")):
+        patient = checks[index]
+        _write(store, patient, lesions_of(store, patient), records[patient], failures | failed)
 
-    def noted(jobs: Iterable[NoteJob], total: int, what: str) -> None:
-        for notes, failed in progress(mapper(make_notes, jobs), total, what):
-            for topic, value, name, basis in notes:
-                store.put_note(topic, value, name, basis)
-            failures.update(failed)
-            store.commit(unless_recent=True)
 
-    if due:
-        total = sum(len(patient.lesion_ids) for patient in due)
-        noted(
-            (_lesion_job(each) for patient in due for each in lesions_of(store, patient)), total, "Following"
-        )
-        several = [patient for patient in due if len(patient.lesion_ids) > 1]
-        noted((_twins_job(store, patient) for patient in several), len(several), "Checking ids")
-    for patient in due:
-        _write(store, patient, records[patient], failures)
+def _match_patients(
+    store: StudyStore, patients: list[Patient], mapper: Mapper, progress: Progress
+) -> set[str]:
+    """Note the photos whose lesion another patient has too. Returns those of which that is news."""
+    pairs, elsewhere = alike_across(store, patients), {}
+
+    def photos(pair: tuple[str, str]) -> tuple[Stored, ...]:
+        return tuple(filter(None, map(store.get, pair)))
+
+    jobs = (_twins_job(store, [photos(pair)]) for pair in pairs)
+    for index, _ in enumerate(_noted(store, jobs, mapper, progress, len(pairs), "Checking patients")):
+        if store.note(TWINS, *note_key(*photos(pair := pairs[index]))):
+            elsewhere |= dict([pair, pair[::-1]])
+    news = elsewhere.items() ^ (store.note(ELSEWHERE) or {}).items()
+    store.put_note(ELSEWHERE, elsewhere)
+    return {image for image, _ in news}
+
+
+def _noted(
+    store: StudyStore, jobs: Iterable[NoteJob], mapper: Mapper, progress: Progress, total: int, what: str
+) -> Iterator[dict[str, str]]:
+    """Keeps each job's notes, and then yields its failures."""
+    for notes, failed in progress(mapper(make_notes, jobs), total, what) if total else ():
+        for topic, value, name, basis in notes:
+            store.put_note(topic, value, name, basis)
+        yield failed
         store.commit(unless_recent=True)
 
 
 def _basis(store: StudyStore, lesions: list[Followed], record: str) -> str:
     """Of all that a patient's rows and record show."""
-    photos = [photo for lesion in lesions for photo in lesion.photos]
-    facts = [(p.image, p.basis, to_json(p.visit), store.copies(p.digest, p.image)) for p in photos]
+    photos, elsewhere = [p for lesion in lesions for p in lesion.photos], store.note(ELSEWHERE) or {}
+    facts = [
+        (p.image, p.basis, to_json(p.visit), store.copies(p.digest, p.image), elsewhere.get(p.image))
+        for p in photos
+    ]
     return key_of(facts, [(lesion.lesion_id, lesion.excluded) for lesion in lesions], record)
 
 
@@ -134,81 +167,28 @@ def _lesion_job(lesion: Followed) -> NoteJob:
     return _job(lesion.store, wanted)
 
 
-def _twins_job(store: StudyStore, patient: Patient) -> NoteJob:
-    return _job(store, ((TWINS, pair) for pair in _alike(lesions_of(store, patient))))
+def _twins_job(store: StudyStore, pairs: Iterable[tuple[Stored, ...]]) -> NoteJob:
+    return _job(store, ((TWINS, pair) for pair in pairs))
 
 
-def _alike(lesions: list[Followed]) -> list[tuple[Stored, Stored]]:
-    """Pairs of photos that may be of one lesion though their ids differ, one for each two ids.
-
-    A photo that was recognised in an earlier one of its own lesion is not looked for elsewhere.
-    """
-    signed = [
-        (lesion, photo, np.array(close_up["signature"]))
-        for lesion in lesions
-        for photo in lesion.photos
-        if photo.result.outline and (close_up := lesion.close_up(photo))
-    ]
-    pairs: dict[frozenset[str], tuple[Stored, Stored]] = {}
-    for lesion, photo, wanted in signed:
-        if any(
-            lesion.chosen[j] is photo and step.same_lesion for (_, j), step in lesion.timeline.steps.items()
-        ):
-            continue
-        others = [
-            (other, its)
-            for owner, other, its in signed
-            if owner is not lesion and other.digest != photo.digest
-        ]
-        if (index := nearest_alike(wanted, [its for _, its in others])) is not None:
-            first, second = sorted([photo, others[index][0]], key=lambda each: each.image)
-            pairs.setdefault(frozenset((first.visit.lesion_id, second.visit.lesion_id)), (first, second))
-    return list(pairs.values())
-
-
-def _write(store: StudyStore, patient: Patient, record: str, failures: dict[str, str]) -> None:
-    lesions = lesions_of(store, patient)
-    remarks, mix_ups = defaultdict(list), defaultdict(list)
-    for what, names, photo, sentence in _mix_ups(store, lesions):
+def _write(
+    store: StudyStore, patient: Patient, lesions: list[Followed], record: str, failures: dict[str, str]
+) -> None:
+    remarks, sentences = defaultdict(list), defaultdict(list)
+    for what, names, photo, sentence in mix_ups(store, lesions):
         remarks[what].append(" and ".join(sorted(names)))
-        said = mix_ups[photo.visit.lesion_id]
+        said = sentences[photo.visit.lesion_id]
         said += [sentence] * (sentence not in ("", *said))
     failed = [
         f"{p.image} ({failures[p.image]})" for each in lesions for p in each.photos if p.image in failures
     ]
     unlike = unlike_others(lesions)
     rows = [
-        listed_lesion(each, unlike.get(each.lesion_id), mix_ups[each.lesion_id], record) for each in lesions
+        listed_lesion(each, unlike.get(each.lesion_id), sentences[each.lesion_id], record) for each in lesions
     ]
     basis = "" if failed else _basis(store, lesions, record)
+    note_looks(store, patient, lesions)
     store.put_note(
         WORKLIST, {"basis": basis, "rows": to_json(rows), "remarks": remarks | {_FAILED: failed}}, patient.key
     )
     write_record(store.folder / record, patient, lesions, rows, basis)
-
-
-def _mix_ups(store: StudyStore, lesions: list[Followed]) -> Iterator[tuple[str, list[str], Stored, str]]:
-    """What is in doubt, of which photos; and for one of them a sentence that names no other patient's."""
-    own = {photo.image: photo for lesion in lesions for photo in lesion.photos}
-    for lesion in lesions:
-        for index in lesion.timeline.strangers:
-            yield _NOT_ITS_LESION, [lesion.chosen[index].image], lesion.chosen[index], ""
-        again = {lesion.chosen[j].image: [lesion.chosen[i].image] for j, i in lesion.timeline.copies.items()}
-        for photo in lesion.photos:
-            same = store.copies(photo.digest, photo.image) if photo.digest else ()
-            if same := [
-                name for name in same or again.get(photo.image, ()) if name in own or _counts(store, name)
-            ]:
-                where = next((name for name in same if name in own), "one filed under another patient")
-                names = " and ".join(sorted([photo.image, where], key=lambda name: (name not in own, name)))
-                yield _TWICE, [photo.image, *same], photo, f"{names} are the same photo."
-    for pair in _alike(lesions):
-        if store.note(TWINS, *note_key(*pair)):
-            for photo, other in (pair, pair[::-1]):
-                alike = f"{other.image}, filed as lesion {other.visit.lesion_id}"
-                sentence = f"{photo.image} seems to show the same lesion as {alike}."
-                yield _TWO_IDS, [photo.image, other.image], photo, sentence
-
-
-def _counts(store: StudyStore, image: str) -> bool:
-    return bool((known := store.known(image)) and known.review != "excluded")

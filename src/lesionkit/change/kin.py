@@ -1,4 +1,4 @@
-"""A patient's lesions against each other: which may be one lesion, and which is unlike the rest."""
+"""Lesions against each other: which may be one lesion, and which is unlike the rest."""
 
 from collections.abc import Sequence
 
@@ -14,6 +14,7 @@ LEAST_LESIONS = 4  # fewer have no pattern to differ from
 # least. The units are each feature's spread among HAM10000's training naevi.
 ODD_RATIO, LEAST_DISTANCE = 1.7, 1.0
 _SPREADS = np.array([9.5, 6.5, 5.2, 12.7, 3.1, 1.6, 1.5, 0.053, 0.11])
+_BLOCK = 256  # rows at a time, to bound the memory
 _SIZE_SPREAD = 0.35  # of the log diameter
 
 
@@ -27,6 +28,23 @@ def nearest_alike(wanted: np.ndarray, others: Sequence[np.ndarray]) -> int | Non
     """The index of the signature most like `wanted`, if the two may be of one lesion."""
     scores = [likeness(wanted, other)[0] for other in others]
     return int(np.argmax(scores)) if scores and max(scores) >= TWIN_LIKENESS else None
+
+
+def turnless(signature: np.ndarray) -> np.ndarray:
+    """A vector that is the same at any turn: each ring's lowest frequencies, by their strength alone."""
+    weights = np.sqrt(np.arange(signature.shape[1]) + 0.5)[:, None]
+    return np.log(np.abs(np.fft.rfft(signature)[..., :8]) * weights + 20).round(2).ravel()
+
+
+def mutual_nearest(vectors: np.ndarray, owners: np.ndarray) -> list[tuple[int, int]]:
+    """The pairs of different owners in which each is the other's nearest, by angle."""
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    nearest = [
+        int(index)
+        for block in (np.s_[start : start + _BLOCK] for start in range(0, len(units), _BLOCK))
+        for index in np.where(owners[block, None] == owners, -2, units[block] @ units.T).argmax(1)
+    ]
+    return [(i, j) for i, j in enumerate(nearest) if i < j and nearest[j] == i and owners[i] != owners[j]]
 
 
 def odd_one_out(lesions: Sequence[tuple[np.ndarray, Measurements]]) -> list[bool]:

@@ -3,7 +3,7 @@
 import ntpath
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from lesionkit.files.atomic import atomic_file, sweep, write_atomically
@@ -53,7 +53,7 @@ def write_lesions(store: StudyStore) -> list[Listed]:
     return rows
 
 
-def sweep_records(folder: Path, records: Sequence[str]) -> None:
+def sweep_records(folder: Path, records: Iterable[str]) -> None:
     """Remove those of all other patients."""
     if RECORDS in listed_outputs(folder):
         sweep(

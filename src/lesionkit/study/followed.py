@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from lesionkit.change.pair import reliability
 from lesionkit.change.step import Step
 from lesionkit.change.timeline import Dated, Timeline, pairs_of
@@ -14,8 +16,10 @@ from lesionkit.files.hashes import key_of
 from lesionkit.study.records import Stored
 from lesionkit.study.store import StudyStore
 
-CLOSE_UP, STEP, TWINS, WORKLIST = TOPICS = "close-up", "step", "twins", "worklist"
-"""The store's notes. Each is under the names of its photos, or for the last the name of its patient."""
+# The store's notes: under the names of their photos, under their patient's key, and one for the study.
+CLOSE_UP, STEP, TWINS = "close-up", "step", "twins"
+WORKLIST, LOOKS = "worklist", "looks"
+ELSEWHERE = "elsewhere"
 _NOT_COMPARED = Step(
     None, "Change cannot be judged: the photos could not be compared. Run the analysis again."
 )
@@ -123,6 +127,12 @@ class Followed:
         return Timeline(
             self.visits, {at: Step.from_json(note) if note else _NOT_COMPARED for at, note in notes.items()}
         )
+
+    @cached_property
+    def signatures(self) -> list[tuple[Stored, np.ndarray]]:
+        """Of each photo with an outline."""
+        close_ups = ((photo, self.close_up(photo)) for photo in self.photos if photo.result.outline)
+        return [(photo, np.array(close_up["signature"])) for photo, close_up in close_ups if close_up]
 
     def close_up(self, photo: Stored) -> dict[str, Any] | None:
         """A JPEG's data `url`, the `box` of the photo that it shows, and the lesion's `signature` if any."""

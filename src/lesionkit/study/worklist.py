@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, get_args
 
-import numpy as np
-
 from lesionkit.analysis.result import WARNINGS
 from lesionkit.change.kin import odd_one_out
 from lesionkit.diagnose.shares import percent
@@ -72,10 +70,11 @@ def unlike_others(lesions: Sequence[Followed]) -> dict[str, bool]:
     """For the lesions that could be held against enough others. Each counts by its latest outlined photo."""
     looks = {}
     for lesion in lesions:
-        for photo in (*lesion.undated, *lesion.chosen):
+        standing = {photo.image for photo in (*lesion.undated, *lesion.chosen)}
+        for photo, signature in lesion.signatures:
             measured = photo.result.measurements
-            if measured and measured.colors is not None and (close_up := lesion.close_up(photo)):
-                looks[lesion.lesion_id] = np.array(close_up["signature"]), measured
+            if photo.image in standing and measured and measured.colors is not None:
+                looks[lesion.lesion_id] = signature, measured
     return dict(zip(looks, odd_one_out(list(looks.values())), strict=False))
 
 
