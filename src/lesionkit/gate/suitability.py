@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+import cv2
 import numpy as np
 
 from lesionkit.gate.quality import FAULTS
@@ -14,6 +15,7 @@ from lesionkit.photo.photo import Photo
 from lesionkit.segment.network import laid_out, working_size
 
 SMALLEST_SIDE_PX = 96
+_VIEW = (256, 192)  # the default outline's, so that the photo is resampled once for both
 _SOFT = 0.25  # a grade of blur or shake that shows at a glance
 
 
@@ -49,7 +51,10 @@ def judge(photo: Photo) -> Verdict:
 
 def photo_readings(photo: Photo) -> dict[str, float]:
     model = bundled("suitability")
-    return readings(photo.view(working_size(photo.field, model.card.input_size)).pixels, model.run)
+    view = photo.view(working_size(photo.field, _VIEW))
+    # Of OpenCV's filters, the linear one comes closest to the sharpness of a view at the network's own size.
+    pixels = cv2.resize(view.pixels, working_size(photo.field, model.card.input_size))
+    return readings(np.asarray(pixels, np.uint8), model.run)
 
 
 def readings(pixels: Pixels, run: Run) -> dict[str, float]:
