@@ -111,9 +111,9 @@ class Analyzer:
     def diagnosis_card(self) -> Card | None:
         return self.classifier.model.card if self.classifier.model else None
 
-    def record(self) -> dict[str, Any]:
-        """All that decides this analyzer's results."""
-        models = (bundled("suitability"), *self.outline_models, *self.diagnosis_models)
+    def record(self, *, diagnose: bool = True) -> dict[str, Any]:
+        """All that decides this analyzer's results, or its outlines alone."""
+        models = (bundled("suitability"), *self.outline_models, *self.diagnosis_models * diagnose)
         return {
             "lesionkit": lesionkit.__version__,
             "method": self.method.name,
@@ -136,6 +136,7 @@ class Analyzer:
         self, photo: PhotoSource, *, point: Sequence[float] | None = None, box: Sequence[float] | None = None
     ) -> Result:
         """The outline alone. `point` (x, y) or `box` (x0, y0, x1, y1) picks one of several lesions."""
+        _load_ahead(self.outline_models)
         try:
             photo = read_photo(photo)
         except PhotoError as error:
@@ -167,6 +168,7 @@ class Analyzer:
         if kind not in (None, *_PHOTO_KINDS.values()):
             raise InputError(f"The kind of photo is dermoscopic or camera, not {kind!r}.")
         scale = scale if mm_per_pixel is None else Scale(mm_per_pixel)
+        _load_ahead(self.diagnosis_models + self.outline_models * (outline is None))
         try:
             photo = read_photo(photo)
         except PhotoError as error:
@@ -270,6 +272,12 @@ class Analyzer:
 def analyze(photo: PhotoSource, method: str | Method = "default", **options: Any) -> Result:
     """Analyse a path, bytes, a PIL image or an RGB array. `options` are those of `Analyzer.analyze`."""
     return Analyzer(method).analyze(photo, **options)
+
+
+def _load_ahead(models: Sequence[Model]) -> None:
+    """They load while the first photo is read and judged."""
+    for model in models:
+        model.load_ahead()
 
 
 def _own_model(path: str | Path, task: str) -> Model:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
 
 from lesionkit.analysis.method import Method
-from lesionkit.analysis.papers import kmeans_svm, yolo_fuzzy, yolo_grabcut
 from lesionkit.methods.default import network_method
 from lesionkit.models.model import bundled
 
@@ -13,6 +14,11 @@ from lesionkit.models.model import bundled
 class MethodEntry:
     summary: str
     build: Callable[[], Method]
+
+
+def _papers() -> ModuleType:
+    """Their twenty modules are imported only for a method that runs them."""
+    return import_module("lesionkit.analysis.papers")
 
 
 def _ashraf(name: str, network: str) -> MethodEntry:
@@ -29,17 +35,17 @@ METHODS: dict[str, MethodEntry] = {
     ),
     "yolo-grabcut": MethodEntry(
         "Ünver and Ayan 2019: DullRazor, a YOLOv3 box, GrabCut. Diagnoses as the default does.",
-        lambda: yolo_grabcut(bundled("yolo")),
+        lambda: _papers().yolo_grabcut(bundled("yolo")),
     ),
     "yolo-fuzzy": MethodEntry(
         "Banerjee et al. 2020: a YOLOv3 box and class score, spanning-tree and fuzzy thresholds.",
-        lambda: yolo_fuzzy(bundled("yolo")),
+        lambda: _papers().yolo_fuzzy(bundled("yolo")),
     ),
     "unet": _ashraf("unet", "UNet"),
     "resunet": _ashraf("resunet", "ResUNet"),
     "resunet++": _ashraf("resunet++", "ResUNet++"),
     "kmeans-svm": MethodEntry(
         "Rajesh Kumar and Vignesh Babu: a median filter, k-means, texture features and an SVM.",
-        lambda: kmeans_svm(bundled("svm")),
+        lambda: _papers().kmeans_svm(bundled("svm")),
     ),
 }

@@ -45,7 +45,7 @@ def segment_batch(
             key, _, saved_statuses[image] = note.partition(" ")
             yield Job(image, source, own, known=key)
 
-    work = Work(analyzer, analyzer.record(), diagnose=False)
+    work = Work(analyzer, analyzer.record(diagnose=False), diagnose=False)
     with (workers or Workers()).started(summary.total) as pool:
         for done in progress(pool.map(work, jobs()), summary.total):
             image, result = done.job.image, done.result

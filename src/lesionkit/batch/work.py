@@ -61,7 +61,7 @@ class Work:
     keep: bool = True
 
     def __call__(self, job: Job) -> Done:
-        if self.analyzer.record() != self.record:
+        if self.analyzer.record(diagnose=self.diagnose) != self.record:
             raise InputError(
                 "A worker has other versions or models than this machine. Install the same on all."
             )

@@ -1,5 +1,7 @@
 """The `lesionkit` command."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated
@@ -63,6 +65,7 @@ def _top(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # Searching every module for cycles on the way out takes a tenth of a second.
     try:
         try:
             app()

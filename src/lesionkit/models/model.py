@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from lesionkit.files.atomic import write_atomically
 from lesionkit.models.card import METADATA_KEY, Card
 
 WEIGHTS = Path(__file__).with_name("weights")
+# Named one by one: ONNX Runtime's own list includes a provider that calls a cloud service.
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 type Run = Callable[[np.ndarray], np.ndarray]
 """A batch of inputs to a batch of outputs: `Model.run`, or a network that is still in training."""
@@ -46,6 +49,16 @@ class Model:
         with self.path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    def load_ahead(self) -> None:
+        """Begin to load on another core. A faulty file is left for the first use to report."""
+
+        def load() -> None:
+            with suppress(InputError):
+                self._load()
+
+        if self._loaded is None and not self._lock.locked():
+            threading.Thread(target=load).start()
+
     def run(self, batch: np.ndarray) -> np.ndarray:
         """The model's last output for a batch."""
         return [*self.outputs(batch).values()][-1]
@@ -68,6 +81,9 @@ class Model:
                 card = Card.from_json(text)
                 if self._task not in (None, card.task):
                     raise InputError(f"{self.path} is a model for {card.task}, not for {self._task}.")
+                # The int8 layers are made for the CPU: on CUDA, each would cost a copy there and back.
+                if _has_cuda() and not card.recipe.get("quantise"):
+                    session.set_providers([_CUDA, _CPU])
                 self._loaded = session, card
             return self._loaded
 
@@ -87,6 +103,12 @@ def write_card(source: Path, card: Card, destination: Path) -> None:
     write_atomically(destination, model.SerializeToString())
 
 
+def _has_cuda() -> bool:
+    import onnxruntime
+
+    return _CUDA in onnxruntime.get_available_providers()
+
+
 def _open_session(path: Path) -> Any:
     import onnxruntime
 
@@ -96,10 +118,7 @@ def _open_session(path: Path) -> Any:
     # Batches run a photo on each core, which is faster than spreading one small network over them.
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    # Named one by one: the default list includes a provider that calls a cloud service.
-    wanted = ("CUDAExecutionProvider", "CPUExecutionProvider")
-    providers = [name for name in wanted if name in onnxruntime.get_available_providers()]
     try:
-        return onnxruntime.InferenceSession(path, options, providers)
+        return onnxruntime.InferenceSession(path, options, [_CPU])
     except Exception as error:  # ONNX Runtime's errors share no base class of their own.
         raise InputError(f"{path} is not a readable ONNX model: {error}") from error
