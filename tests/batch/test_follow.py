@@ -133,6 +133,17 @@ def test_mix_ups_are_named_and_never_across_records(clinic):
     assert "Di&#39;s" not in clinic.record("Cy", "1")
 
 
+@pytest.mark.parametrize("date", ["2020-01-01", ""])
+def test_a_second_photo_of_a_visit_is_checked_and_clears_only_its_own_lesion(clinic, date):
+    grey = np.repeat(mole(1)[..., :1], 3, 2)
+    clinic.add("Ann", "1", date, grey)
+    stray = clinic.add("Ann", "1", date, lesion(ellipse(60, 22, 0, SIZE), 3, 4))
+    clinic.add("Bob", "1", date, mole(2))
+    clinic.add("Bob", "1", date, revisit(mole(2), 60))
+    assert f"do not seem to show their lesion (1): {stray}" in clinic.run()
+    assert [row["suspicious"] for row in clinic.lesions.values()] == ["", "false"]
+
+
 def test_one_lesion_under_two_patients_is_named_until_the_table_is_mended(clinic):
     for seed, patient in enumerate(["Ann", "Bob", "Cy"], 1):
         clinic.add(patient, "1", "2020-01-01", mole(seed))

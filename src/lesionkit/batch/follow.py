@@ -161,9 +161,10 @@ def _job(store: StudyStore, wanted: Iterable[tuple[str, tuple[Stored, ...]]]) ->
 def _lesion_job(lesion: Followed) -> NoteJob:
     """In order of date, so that a photo is needed for a short while only."""
     wanted: list[tuple[str, tuple[Stored, ...]]] = []
+    pairs = [*lesion.pairs.values(), *lesion.extras]
     for photo in lesion.photos:
         wanted += [(CLOSE_UP, (photo,))] * (photo.result.status != "error")
-        wanted += [(STEP, pair) for pair in lesion.pairs.values() if pair[1] is photo]
+        wanted += [(STEP, pair) for pair in pairs if pair[1] is photo]
     return _job(lesion.store, wanted)
 
 

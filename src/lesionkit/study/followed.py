@@ -122,11 +122,24 @@ class Followed:
         return {(i, j): (self.chosen[i], self.chosen[j]) for i, j in pairs_of(self.visits)}
 
     @cached_property
+    def extras(self) -> list[tuple[Stored, Stored]]:
+        """Each outlined photo that stands for no visit, after the photo that it is checked against."""
+        groups = list(zip(self.chosen, self.days, strict=True))
+        outlined = [photo for photo in (*self.chosen, *self.undated) if photo.result.outline]
+        groups += [(first, self.undated) for first in outlined[:1]]
+        return [(one, p) for one, photos in groups for p in photos if p is not one and p.result.outline]
+
+    @cached_property
+    def extra_steps(self) -> list[tuple[Stored, Stored, Step]]:
+        return [(*pair, self._step(pair)) for pair in self.extras]
+
+    @cached_property
     def timeline(self) -> Timeline:
-        notes = {pair: self.store.note(STEP, *note_key(*photos)) for pair, photos in self.pairs.items()}
-        return Timeline(
-            self.visits, {at: Step.from_json(note) if note else _NOT_COMPARED for at, note in notes.items()}
-        )
+        return Timeline(self.visits, {at: self._step(photos) for at, photos in self.pairs.items()})
+
+    def _step(self, photos: tuple[Stored, Stored]) -> Step:
+        note = self.store.note(STEP, *note_key(*photos))
+        return Step.from_json(note) if note else _NOT_COMPARED
 
     @cached_property
     def signatures(self) -> list[tuple[Stored, np.ndarray]]:

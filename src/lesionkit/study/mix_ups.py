@@ -32,6 +32,12 @@ def mix_ups(store: StudyStore, lesions: list[Followed]) -> Iterator[MixUp]:
         for index in lesion.timeline.strangers:
             yield MixUp(NOT_ITS_LESION, [lesion.chosen[index].image], lesion.chosen[index])
         again = {lesion.chosen[j].image: [lesion.chosen[i].image] for j, i in lesion.timeline.copies.items()}
+        for first, photo, step in lesion.extra_steps:
+            if step.same_lesion is False:
+                sentence = f"{photo.image} does not seem to show the same lesion as {first.image}."
+                yield MixUp(NOT_ITS_LESION, [photo.image], photo, sentence)
+            elif "same_photo" in step.warnings:
+                again[photo.image] = [first.image]
         for photo in lesion.photos:
             copies = store.copies(photo.digest, photo.image) if photo.digest else ()
             if same := [name for name in copies or again.get(photo.image, ()) if _counts(store, name)]:
@@ -91,6 +97,7 @@ def alike_across(store: StudyStore, patients: list[Patient]) -> list[tuple[str, 
 def _unrecognised(lesion: Followed) -> Iterator[tuple[Stored, np.ndarray]]:
     """A photo that was recognised in an earlier one of its own lesion is not looked for elsewhere."""
     known = {lesion.chosen[j].image for (_, j), step in lesion.timeline.steps.items() if step.same_lesion}
+    known |= {photo.image for _, photo, step in lesion.extra_steps if step.same_lesion}
     return ((photo, signature) for photo, signature in lesion.signatures if photo.image not in known)
 
 

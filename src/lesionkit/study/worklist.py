@@ -81,9 +81,14 @@ def unlike_others(lesions: Sequence[Followed]) -> dict[str, bool]:
 def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], record: str) -> Listed:
     """`mix_ups` are sentences on photos that may be filed wrongly."""
     timeline, days = lesion.timeline, lesion.days
-    diagnoses = [photo.result.diagnosis for photo in lesion.latest if photo.result.diagnosis]
-    if len(days) - 1 in timeline.strangers:  # another lesion's photo cannot clear this one
-        diagnoses = [diagnosis for diagnosis in diagnoses if diagnosis.suspicious]
+    # Another lesion's photo cannot clear this one.
+    strays = {photo.image for _, photo, step in lesion.extra_steps if step.same_lesion is False}
+    strays |= {photo.image for photo in lesion.latest if len(days) - 1 in timeline.strangers}
+    diagnoses = [
+        diagnosis
+        for photo in lesion.latest
+        if (diagnosis := photo.result.diagnosis) and (diagnosis.suspicious or photo.image not in strays)
+    ]
     probability = round(max((each.malignant_probability or 0.0 for each in diagnoses), default=0.0), 4)
     verdicts = {diagnosis.suspicious for diagnosis in diagnoses}
     suspicious = True if True in verdicts else False if False in verdicts else None
