@@ -49,7 +49,8 @@ class Listed:
     @property
     def urgency(self) -> tuple[object, ...]:
         """The least is the most urgent. A likely cancer does not wait behind the lesions that changed."""
-        figures = not self.suspicious, -(self.malignant_probability or 0), -(self.diameter_change or 0)
+        verdict = (True, None, False).index(self.suspicious)
+        figures = verdict, -(self.malignant_probability or 0), -(self.diameter_change or 0)
         likely_cancer = self.suspicious and (self.malignant_probability or 0) >= 0.5
         group = 0 if likely_cancer else STANDINGS.index(self.standing)
         return group, *figures, self.patient_id, self.lesion_id
