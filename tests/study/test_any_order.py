@@ -128,8 +128,9 @@ class AnyOrder(RuleBasedStateMachine):
     def review(self):
         return Review(self.out, METHODS[ResultsFolder(self.out).record["method"]])
 
-    @initialize(commit_every_s=st.sampled_from([0, math.inf]))
-    def begin(self, commit_every_s):
+    @initialize(commit_every_s=st.sampled_from([0, math.inf]), is_large=st.booleans())
+    def begin(self, commit_every_s, is_large):
+        self.patch.setattr("lesionkit.batch.review._QUICKLY_WRITTEN", 0 if is_large else 1000)
         self.patch.setattr("lesionkit.study.store._COMMIT_EVERY_S", commit_every_s)
         self.lay_out()
         self.run("plain", None)

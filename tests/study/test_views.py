@@ -142,6 +142,17 @@ def test_a_table_that_excel_holds_is_marked_stale_and_catches_up(review, monkeyp
     assert state() == ("corrected", 6400) and TABLE not in review.stale
 
 
+def test_the_table_of_a_large_folder_follows_row_by_row(review, monkeypatch):
+    monkeypatch.setattr("lesionkit.batch.review._QUICKLY_WRITTEN", 0)
+    review.correct("a.png", SQUARE)
+    review.exclude("b.png")
+    review.correct("a.png", None)
+    followed = (OUT / TABLE).read_bytes()
+    assert TABLE not in review.stale
+    run()
+    assert (OUT / TABLE).read_bytes() == followed
+
+
 def test_a_file_in_masks_that_is_no_mask_is_put_aside_and_named(review):
     MASK.write_bytes(b"half a picture")
     assert "is no mask of its photo" in " ".join(run().lines())
