@@ -36,7 +36,9 @@ class Coloured(list):
     __hash__ = object.__hash__
 
     def __init__(self, cases, colours):
-        super().__init__(Sample(np.full((8, 8, 3), colour, np.uint8), None) for colour in colours)
+        super().__init__(
+            Sample(np.full((32, 32, 3), colour, np.uint8), np.ones((32, 32))) for colour in colours
+        )
         self.cases = cases
 
 
@@ -121,6 +123,15 @@ def test_rows_that_say_only_benign_are_learned_from(first):
     assert len(first.card.trained_on) == 9
 
 
+def test_partial_labels_alone_tell_a_better_network_from_a_worse(recipe):
+    cases = [replace(case(None, number=n), melanoma=n < 2, malignant=n < 2) for n in range(4)]
+    validation = Coloured(cases, [(0, 0, 0)] * 4)
+    task = DiagnosisTask(replace(recipe, size=(32, 32)))
+    right = np.outer([1, 1, -1, -1], np.eye(8)[0])
+    better, worse = (task.score(lambda _, s=s: s * right, validation) for s in (1, -1))
+    assert better["goal"] > worse["goal"]
+
+
 def test_the_patches_add_up_to_the_answer(first, sample):
     photo = read_photo(sample[0])
     outputs = lesion_outputs(photo, photo.field.grown(-0.3), first)
@@ -147,5 +158,8 @@ def test_the_bundled_diagnosis_can_be_fine_tuned(labelled, sample, tmp_path):
     tuning = read_recipe(
         "fine-tune-diagnosis", ["steps=1", "batch_size=2", "learning_rate=1e-9", "quantise=false"]
     )
-    tuned = Analyzer(classifier=train(tuning, [labelled], tmp_path).path).analyze(sample[0]).diagnosis
+    told = []
+    model = train(tuning, [labelled], tmp_path, tell=told.extend)
+    assert any("what no case has: basal cell carcinoma" in line for line in told)
+    tuned = Analyzer(classifier=model.path).analyze(sample[0]).diagnosis
     assert np.corrcoef(tuned.embedding, Analyzer().analyze(sample[0]).diagnosis.embedding)[0, 1] > 0.97

@@ -5,10 +5,12 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from torch import nn
 
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.read import Dataset, read_dataset
+from lesionkit.diagnose.diagnosis import MALIGNANT, NAMES
 from lesionkit.errors import InputError
 from lesionkit.evaluate.calibrate import FEWEST
 from lesionkit.files.outputs import claim_outputs
@@ -89,6 +91,13 @@ def train(
             "Do not rely on this model's probabilities, and it will give no `suspicious`. Both need "
             f"validation melanomas from {FEWEST} patients, and there are {melanomas}."
         )
+    if start and recipe.task == "diagnosis":
+        shown = np.any([case.possible(MALIGNANT) for case in corpus.train], axis=0)
+        if lacking := [NAMES[name] for name, has in zip(MALIGNANT, shown, strict=True) if not has]:
+            corpus.notes.append(
+                f"The new model will unlearn, and may clear, what no case has: {'; '.join(lacking)}. "
+                "`lesionkit calibrate` keeps what a model knows."
+            )
     others = [external] if isinstance(external, str | Path) else external or []
     outside = [case for other in others for case in _external_cases(other, task, corpus, learned)]
     with team.main_process_first():

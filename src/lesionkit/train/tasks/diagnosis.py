@@ -135,7 +135,7 @@ class DiagnosisTask(Task):
         parts = [own for name in np.unique(sources) if melanoma[own := sources == name].sum() >= FEWEST]
         melanoma_auc = float(np.mean([auc(melanoma[own], probabilities[own, 0]) for own in parts or [...]]))
         balanced = _balanced(cases, probabilities)
-        goal = float(np.nan_to_num(0.8 * melanoma_auc) + 0.2 * balanced)
+        goal = float(np.nansum([0.8 * melanoma_auc, 0.2 * balanced]))  # Partial labels give only the first.
         return {"goal": goal, "melanoma_auc": melanoma_auc, "uncalibrated_balanced_accuracy": balanced}
 
     def finish(self, model: Model, validation: Store) -> Card:
@@ -151,7 +151,7 @@ class DiagnosisTask(Task):
             "balanced_accuracy": _balanced(cases, probabilities / card.priors),
             "calibration_error": calibration_error(melanoma, probabilities[:, 0]),
         }
-        return replace(card, scores=scores)
+        return replace(card, scores={name: value for name, value in scores.items() if np.isfinite(value)})
 
 
 def _balanced(cases: Sequence[Case], odds: np.ndarray) -> float:
