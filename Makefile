@@ -15,7 +15,7 @@ else
 endif
 
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --durations 10
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -41,5 +41,5 @@ $(BIN)/python$(VERSION) .venv-peers/bin/python$(VERSION): %/bin/python$(VERSION)
 	touch $@
 
 .venv/.dev: pyproject.toml .python-version | $(BIN)/python$(VERSION)
-	$(BIN)/python $(INSTALL) --editable ".[dev]"
+	$(BIN)/python $(INSTALL) --no-compile --editable ".[dev]"
 	touch $@ .venv/.core

@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 # These wait for a person, a cluster, a long training or its model. Only their arguments are checked.
 NOT_RUN = re.compile(
-    r"lesionkit (serve|.*--scheduler|train (?!fine-tune-\w+ clinic/)|.*runs/unet|classif|card)"
+    r"lesionkit (serve|.*--scheduler|train (?!fine-tune-outline clinic/)|.*runs/unet|classif|card)"
 )
 SHORT_TRAINING = ["--set", "steps=1", "--set", "batch_size=2", "--set", "drop_duplicates=false"]
 
