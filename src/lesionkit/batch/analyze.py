@@ -164,7 +164,7 @@ class _Run:
         ):
             return job
         stored = self._store.get(job.image, earlier=True)
-        return job._replace(saved=stored and stored.original)
+        return job._replace(saved=stored.original if stored else None)
 
     def save(self, done: Done) -> None:
         job, store, reused = done.job, self._store, done.key == done.job.known

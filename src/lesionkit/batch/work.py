@@ -124,7 +124,8 @@ def decided(
         return original
     if outline is None:
         return replace(_nothing(analyzer, photo, "A person marked none."), scale=scale)
-    arguments = options.arguments(photo) | {"point": None, "box": None} | ({"scale": scale} if scale else {})
+    arguments = options.arguments(photo)
+    arguments |= {"point": None, "box": None} | ({"scale": scale} if scale else {})
     result = analyzer.analyze(photo, **arguments, outline=outline)
     kept = [code for code in (*decision.warnings, *original.warnings) if code in ABOUT_THE_PHOTO]
     return replace(result, warnings=tuple(dict.fromkeys([*kept, *result.warnings])))

@@ -40,7 +40,9 @@ def register(before: Scene, after: Scene) -> Registration:
             continue
         fit = fit_tiles(before, after, guess, on_skin=False)
         by_lesion = fit.transform if fit and _is_sure(fit) else guess if agreeing >= SURE_KEYPOINTS else None
-        for growth in () if by_lesion is None else (1, *GROWTHS):
+        if by_lesion is None:
+            continue
+        for growth in (1, *GROWTHS):
             on_skin = _on_skin(before, after, rezoomed(by_lesion, 1 / growth, before.centre))
             if on_skin is not None:
                 return Registration(on_skin, "skin")

@@ -80,7 +80,7 @@ class Timeline:
             {index for pair, step in self.steps.items() if step.same_lesion is same for index in pair}
             for same in (False, True)
         )
-        return sorted(unlike - (matched or {self.baseline}))
+        return sorted(unlike.difference(matched or {self.baseline}))
 
     @cached_property
     def sizes(self) -> list[Relative]:

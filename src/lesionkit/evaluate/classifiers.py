@@ -195,8 +195,8 @@ def _features(photo: Photo, outline: Outline) -> np.ndarray:
 
 def _margin(analyzer: Analyzer, photo: Photo, outline: Outline) -> float:
     card = analyzer.diagnosis_models[0].card
-    probability = analyzer.classifier.diagnose(photo, outline).melanoma_probability
-    return probability - card.priors[card.classes.index("mel")]
+    diagnosis = analyzer.classifier.diagnose(photo, outline)
+    return (diagnosis.melanoma_probability if diagnosis else 0.0) - card.priors[card.classes.index("mel")]
 
 
 def _fitted_row(name: str, classifier: Any, fitted: list[_Lesion], tested: list[_Lesion]) -> Standing:

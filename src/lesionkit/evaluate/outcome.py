@@ -143,7 +143,8 @@ def run_method(analyzer: Analyzer, outlines: bool, diagnoses: bool, scc: bool, c
     photo = None
     with suppress(PhotoError):  # The analyzer makes a result of that.
         photo = read_photo(case.image)
-    result = (analyzer.analyze if diagnose else analyzer.segment)(photo or case.image)
+    source = photo or case.image
+    result = analyzer.analyze(source, read_ruler=False) if diagnose else analyzer.segment(source)
     outcome = Outcome(
         case,
         result.status,

@@ -71,7 +71,9 @@ def _depth_counts(truth_png: bytes, predicted_png: bytes) -> NDArray[np.float64]
 
 def roc_by_pixel(outcomes: Sequence[Outcome]) -> Figure | None:
     """Masks have no scores, so a pixel's score is its depth inside the outline."""
-    counts = sum((_depth_counts(*one.sketches) for one in outcomes if one.sketches), np.zeros((2, 1)))
+    counts = np.zeros((2, 1))
+    for sketches in filter(None, (one.sketches for one in outcomes)):
+        counts = counts + _depth_counts(*sketches)
     if not counts.sum(axis=1).all():
         return None
     false, true = np.pad(counts.cumsum(axis=1), ((0, 0), (1, 0))) / counts.sum(axis=1, keepdims=True)

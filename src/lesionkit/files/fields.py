@@ -83,8 +83,9 @@ def columns_of(record: Any) -> tuple[str, ...]:
 
 def to_row(value: Any) -> dict[str, Any]:
     """A number, a yes or no, a text or None for each column."""
-    row = dict.fromkeys(columns_of(type(value)))
-    for one in _in_row_order(type(value)):
+    record: Any = type(value)
+    row = dict.fromkeys(columns_of(record))
+    for one in _in_row_order(record):
         if (cell := getattr(value, one.name)) is None:
             continue
         if one.is_group:
@@ -115,8 +116,9 @@ def to_json(value: Any, *, arrays: bool = False) -> Any:
         case np.ndarray():
             np.save(file := io.BytesIO(), value, allow_pickle=False)
             return base64.b64encode(file.getvalue()).decode()
-    if declared(type(value)):
-        return json_as(type(value), value, arrays=arrays)
+    record: Any = type(value)
+    if declared(record):
+        return json_as(record, value, arrays=arrays)
     return {one.name: to_json(getattr(value, one.name), arrays=arrays) for one in fields(value)}
 
 

@@ -47,9 +47,9 @@ class Card:
         """The card as it holds for that kind of photo, or None if the model does not serve it."""
         if kind != "camera":
             return self
-        return (
-            replace(self, **self.camera | {"priors": tuple(self.camera["priors"])}) if self.camera else None
-        )
+        if not self.camera:
+            return None
+        return replace(replace(self, **self.camera), priors=tuple(self.camera["priors"]))
 
     def with_kind(self, kind: PhotoKind | None, fitted: Card) -> Card:
         """The card with what `fitted` says of calibration and operating point, for that kind of photo."""

@@ -54,7 +54,8 @@ def segmentation_of(stored: Stored) -> bytes | None:
 
 def _item(**values: Any) -> Dataset:
     item = Dataset()
-    item.update(values)
+    for keyword, value in values.items():
+        setattr(item, keyword, value)
     return item
 
 

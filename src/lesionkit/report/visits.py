@@ -104,10 +104,10 @@ def _cautions(lesion: Followed) -> list[str]:
 
 def _facts(lesion: Followed) -> dict[str, str]:
     """Each column's latest cell, but for those that only name the photo, the lesion or the visit."""
-    facts = {}
+    facts = dict[str, str]()
     for photo in lesion.photos:
-        names = lesion.patient_id, lesion.lesion_id, photo.image, photo.source.stem, photo.source.name
-        names += (photo.visit.date,)
+        names = [lesion.patient_id, lesion.lesion_id, photo.image, photo.source.stem, photo.source.name]
+        names.append(photo.visit.date)
         facts |= {header: cell for header, cell in photo.columns.items() if cell and cell not in names}
     return facts
 

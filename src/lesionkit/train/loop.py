@@ -137,9 +137,10 @@ class Batches:
         if team.device.type == "cpu":
             return map(self.__getitem__, steps)
         workers = max(core_count() // team.num_processes // 2, 1)
+        dataset: Any = self
         return DataLoader(
-            self, None, sampler=steps, num_workers=workers, pin_memory=True, worker_init_fn=_one_thread
-        )  # type: ignore[arg-type]
+            dataset, None, sampler=steps, num_workers=workers, pin_memory=True, worker_init_fn=_one_thread
+        )
 
 
 def _one_thread(worker: int) -> None:

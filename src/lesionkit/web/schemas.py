@@ -22,7 +22,7 @@ def _field(one: Declared) -> tuple[Any, Any]:
     about, kind = one.about, _in_json(one.about.json[0] if one.about.json else one.kind)
     sentences = [about.meaning, f"Unit: {about.unit}." * bool(about.unit)]
     if about.choices:
-        choice: Any = Literal[*about.choices]  # type: ignore[valid-type]
+        choice: Any = Literal[*about.choices]
         kind = choice if kind is str else list[choice]
     elif get_origin(kind) is dict and about.parts:
         keys = (f"`{key}`" + f" ({meaning})" * bool(meaning) for key, meaning in about.parts.items())

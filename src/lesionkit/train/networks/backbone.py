@@ -30,7 +30,7 @@ def backbone(recipe: Recipe, **options: Any) -> Any:
             f"The pretrained weights of {recipe.backbone} could not be downloaded: {error}"
         ) from error
     if options.get("features_only"):
-        strides = model.feature_info.reduction()  # type: ignore[union-attr,operator]
+        strides = model.feature_info.reduction()
         if strides != [2, 4, 8, 16, 32][-len(strides) :]:
             raise InputError(f"{unsuited}: its features do not halve in size down to a 32nd.")
     if recipe.frozen_blocks:

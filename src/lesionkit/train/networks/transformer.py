@@ -29,7 +29,7 @@ def trunk(recipe: Recipe, spacing_px: int | None = None) -> VisionTransformer:
     for module in model.modules():
         if isinstance(module, Attention):
             # On a CPU, the fused kernel makes a training step a quarter longer.
-            module.fused_attn = torch.cuda.is_available()  # type: ignore[misc]
+            module.fused_attn = torch.cuda.is_available()
     return model
 
 
