@@ -12,7 +12,7 @@ from lesionkit.photo.photo import Photo, View
 from lesionkit.photo.steps import show
 from lesionkit.segment.confidence import predict_jaccard
 
-Weights = tuple[float, float]
+type Weights = tuple[float, float]
 
 
 def expected_jaccard(score: float, weights: Weights) -> float:

@@ -15,7 +15,7 @@ from lesionkit.files.atomic import write_atomically
 
 FORMAT = 1
 
-Tensors = dict[str, dict[str, Tensor]]
+type Tensors = dict[str, dict[str, Tensor]]
 
 
 def save_checkpoint(path: Path, groups: Tensors, facts: dict[str, Any]) -> None:

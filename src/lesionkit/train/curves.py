@@ -8,7 +8,7 @@ from lesionkit.evaluate.plots import png
 from lesionkit.files.atomic import write_atomically
 from lesionkit.files.spreadsheet import csv_text
 
-History = list[dict[str, float]]
+type History = list[dict[str, float]]
 """A row for each validation: the step, the mean training loss, the goal, and the task's other figures."""
 
 FILES = ("history.csv", "curves.png")

@@ -34,8 +34,8 @@ _WARM_UP_SHARE = 0.03
 _AVERAGED_SHARE = 0.1  # of the steps so far, which the moving average of the weights spans
 _LARGEST_GRADIENT = 5.0
 
-Watcher = Callable[[int, History], None]
-Batch = list[np.ndarray]  # the pictures, then each target
+type Watcher = Callable[[int, History], None]
+type Batch = list[np.ndarray]  # the pictures, then each target
 
 
 def processes() -> PartialState:

@@ -42,7 +42,7 @@ TASKS: dict[str, type[Task]] = {
     "detection": DetectionTask,
 }
 
-Tell = Callable[[Sequence[str]], None]
+type Tell = Callable[[Sequence[str]], None]
 
 
 def make_task(recipe: Recipe) -> Task:
