@@ -41,5 +41,5 @@ $(BIN)/python$(VERSION) .venv-peers/bin/python$(VERSION): %/bin/python$(VERSION)
 	touch $@
 
 .venv/.dev: pyproject.toml .python-version | $(BIN)/python$(VERSION)
-	$(BIN)/python $(INSTALL) --no-compile --editable ".[dev]"
+	$(BIN)/python $(INSTALL) --editable ".[dev]"
 	touch $@ .venv/.core
