@@ -1,10 +1,10 @@
 """The time and memory of a study, against the same batch without its table.
 
-python benchmarks/study.py ISIC2018 WORK [--photos 5000] [--workers N] [--stand-in]
+python benchmarks/study.py ISIC2018 WORK [--photos 5000] [--workers N]
 
 Each made patient has six or seven photos: of one lesion at four visits and of one or two others, or of two
-lesions at three visits each. Later visits are made from the first, as in compare.py. WORK is an empty folder.
-`--stand-in` puts a threshold in place of the networks, for a quick look at memory alone.
+lesions at three visits each. Later visits are made from the first, as in compare.py. WORK is a new folder.
+The memory is the largest process's.
 """
 
 import argparse
@@ -21,17 +21,6 @@ import numpy as np
 from made_visits import another_visit
 
 PATIENTS = [(3, 3), (4, 2), (3, 3), (4, 2, 1)]  # each lesion's visits: 6.25 photos a patient
-_STAND_IN = """
-import sys, cv2
-sys.path.insert(0, {tests!r})
-from drawn_visits import ANALYZER
-from lesionkit.batch.analyze import analyze_batch
-from lesionkit.batch.options import Options
-from lesionkit.batch.workers import Workers
-cv2.setNumThreads(1)
-options = Options(table=sys.argv[3] if sys.argv[3:] else None)
-analyze_batch(sys.argv[1], sys.argv[2], ANALYZER, options=options, workers=Workers({workers}))
-"""
 
 
 def make_study(folder, work, count):
@@ -61,15 +50,11 @@ def measured(what, command):
     return np.array([wall, cpu])
 
 
-def main(folder, work, photos, workers, stand_in):
+def main(folder, work, photos, workers):
     cv2.setNumThreads(1)
-    if not (work / "visits.csv").exists():
-        make_study(folder, work, photos)
+    make_study(folder, work, photos)
 
     def run(what, output, *table):
-        if stand_in:
-            script = _STAND_IN.format(tests=str(Path(__file__).parents[1] / "tests"), workers=workers)
-            return measured(what, [sys.executable, "-c", script, work / "photos", work / output, *table])
         options = [*(("--table", *table) if table else ()), *(("--workers", str(workers)) if workers else ())]
         return measured(
             what,
@@ -88,5 +73,4 @@ if __name__ == "__main__":
     parser.add_argument("work", type=Path)
     parser.add_argument("--photos", type=int, default=5000)
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--stand-in", action="store_true")
     main(**vars(parser.parse_args()))

@@ -54,7 +54,7 @@ def follow_study(store: StudyStore, mapper: Mapper = map, progress: Progress = s
     ]
     touched = filter(None, (patient_with(store, visit.patient_id, visit.lesion_id) for visit in visits))
     _follow(store, {patient: records[patient] for patient in touched}, mapper, progress)
-    remarks = defaultdict(list)
+    remarks = defaultdict[str, list[str]](list)
     for patient in patients:
         for what, names in store.note(WORKLIST, patient.key)["remarks"].items():
             remarks[what] += names
@@ -106,7 +106,7 @@ def _match_patients(
     store: StudyStore, patients: list[Patient], mapper: Mapper, progress: Progress
 ) -> set[str]:
     """Note the photos whose lesion another patient has too. Returns those of which that is news."""
-    pairs, elsewhere = alike_across(store, patients), {}
+    pairs, elsewhere = alike_across(store, patients), dict[str, str]()
 
     def photos(pair: tuple[str, str]) -> tuple[Stored, ...]:
         return tuple(filter(None, map(store.get, pair)))
@@ -150,7 +150,7 @@ def _is_current(store: StudyStore, patient: Patient, record: str) -> bool:
 
 def _job(store: StudyStore, wanted: Iterable[tuple[str, tuple[Stored, ...]]]) -> NoteJob:
     """Those of the notes that the store lacks."""
-    asked, photos = [], {}
+    asked, photos = [], dict[str, tuple[Stored, bool]]()
     for topic, about in wanted:
         if store.note(topic, *(key := note_key(*about))) is None:
             asked.append(Asked(topic, tuple(photo.image for photo in about), *key))
@@ -175,7 +175,7 @@ def _twins_job(store: StudyStore, pairs: Iterable[tuple[Stored, ...]]) -> NoteJo
 def _write(
     store: StudyStore, patient: Patient, lesions: list[Followed], record: str, failures: dict[str, str]
 ) -> None:
-    remarks, sentences = defaultdict(list), defaultdict(list)
+    remarks, sentences = defaultdict(list), defaultdict[str, list[str]](list)
     for what, names, photo, sentence in mix_ups(store, lesions):
         remarks[what].append(" and ".join(sorted(names)))
         said = sentences[photo.visit.lesion_id]

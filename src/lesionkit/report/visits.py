@@ -74,13 +74,14 @@ def lesion_pictures(lesion: Followed) -> LesionPictures:
         window = square_round(np.vstack([own for own, _, _ in shapes.values()])).grown(SURROUND)
         bar = _bar(timeline, window)
     for index, (own, baseline, rings) in shapes.items():
-        photo, size = lesion.chosen[index], timeline.sizes[index]
+        photo, size, placement = lesion.chosen[index], timeline.sizes[index], timeline.placements[index]
+        assert placement is not None
         scaled = size.since == timeline.baseline
         frames[photo.image] = Frame(
             photo,
             lesion.close_up(photo),
             window,
-            inverse(timeline.placements[index]).T.ravel().tolist(),
+            inverse(placement).T.ravel().tolist(),
             "scaled" if scaled else "turned",
             _path(own),
             _path(baseline) if scaled else "",

@@ -101,7 +101,7 @@ def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], rec
         "unassessed": doubts,
         "watch": unlike or once or mix_ups,
     }
-    standing = next((name for name in STANDINGS if applies.get(name)), "not_flagged")
+    standing: Standing = next((name for name in STANDINGS if applies.get(name)), "not_flagged")
     reason = list(timeline.changes.values())
     if suspicious:
         reason.append(f"Suspicious: the probability of a malignancy is {percent(probability)}.")
