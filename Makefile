@@ -23,7 +23,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 benchmark: .venv/.dev .venv-peers/.ready
-	$(BIN)/python benchmarks/speed.py "$$SMALL" "$$FULL_SIZE" --peers .venv-peers/bin/python
+	$(BIN)/python benchmarks/speed.py "$$SMALL" "$$FULL_SIZE" --peers .venv-peers/bin/python $${OLDER:+--older "$$OLDER"}
 
 # Ultralytics is under the AGPL, so the peers live apart from lesionkit.
 .venv-peers/.ready: | .venv-peers/bin/python$(VERSION)

@@ -1,10 +1,11 @@
-"""Time lesionkit beside its peers and beside a process that only decodes the photos.
+"""Time lesionkit beside an older checkout, its peers, and a process that only decodes the photos.
 
-    python benchmarks/speed.py SMALL_DATA FULL_SIZE_PHOTOS [--peers PYTHON] [--only PART...]
+    python benchmarks/speed.py SMALL_DATA FULL_SIZE_PHOTOS [--older DIR] [--peers PYTHON] [--only PART...]
 
-SMALL_DATA is a data set with masks and diagnoses, such as PH2. PYTHON belongs to an environment with
-segmentation-models-pytorch and ultralytics; `make benchmark` makes one. Each time is a whole process,
-start-up included. Linux and macOS.
+SMALL_DATA is a folder of photos; the part `jobs` needs masks and diagnoses too, as PH2 has. DIR is another
+version's checkout, which runs in this environment. PYTHON belongs to one with segmentation-models-pytorch and
+ultralytics; `make benchmark` makes it. But for HTTP, each time is a whole process, start-up included.
+Linux and macOS.
 """
 
 import argparse
@@ -15,9 +16,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import http_load
-from timing import OUT, Timing, folder_of, print_table, timed
+from timing import OUT, Run, Timing, folder_of, print_table, side_by_side, timed
 
 from lesionkit.analysis.methods import METHODS
+from lesionkit.batch.stream import core_count
 from lesionkit.datasets.read import read_dataset
 from lesionkit.photo.find import find_photos
 
@@ -25,6 +27,8 @@ TIMED = Path(__file__).with_name("timed")
 LESIONKIT = [sys.executable, "-m", "lesionkit"]
 FLOOR, LIBRARY = ([sys.executable, TIMED / name] for name in ("floor.py", "library.py"))
 PEERS = {"U-Net script": "peer_unet.py", "Ultralytics": "peer_ultralytics.py"}
+OWN, OLDER = "this version", "the older version"
+COUNTS = {"segment": (200, 91), "analyze": (50, 28)}  # of small photos and of full-size ones
 
 Rows = Iterator[list[object]]
 
@@ -36,32 +40,42 @@ class Benchmark:
     data: Path
     small: list[Path]
     full_size: list[Path]
+    older: Path | None
     peer_python: Path | None
     repeats: int
 
-    def peers(self) -> Rows:
-        rivals = PEERS if self.peer_python else {}
-        yield ["photos", "job", "seconds", "peak MB", "× the floor", *(f"× faster than {p}" for p in rivals)]
-        loads = {
-            "200 small": (self.small, 200),
-            "91 full-size": (self.full_size, 91),
-            "one small": (self.small, 1),
-            "one full-size": ([self._largest()], 1),
-        }
-        for load, photos in loads.items():
-            with folder_of(*photos) as folder:
-                jobs = {
-                    "floor": [*FLOOR, folder],
-                    **{name: [self.peer_python, TIMED / file, folder, OUT] for name, file in rivals.items()},
-                    "`lesionkit segment`": [*LESIONKIT, "segment", folder, "-o", OUT],
-                    "`Analyzer.segment`": [*LIBRARY, "segment", folder],
-                    "`lesionkit analyze -o`": [*LESIONKIT, "analyze", folder, "-o", OUT],
-                    "`Analyzer.analyze`": [*LIBRARY, "analyze", folder],
-                }
-                times = {job: timed(command, self.repeats) for job, command in jobs.items()}
-            for job, own in times.items():
-                ratios = [times[rival].seconds / own.seconds for rival in rivals]
-                yield [load, job, *own, own.seconds / times["floor"].seconds, *ratios]
+    def fronts(self) -> Rows:
+        """The peers only outline, so they stand beside `segment` alone."""
+        peers = PEERS if self.peer_python else {}
+        rivals = [*[OLDER] * bool(self.older), *peers]
+        yield [
+            *("job", "photos", "s", "CPU s", "peak MB", "× the floor"),
+            *(f"× as fast as {rival} (by CPU)" for rival in rivals),
+        ]
+        for job, counts in COUNTS.items():
+            for load, photos, count in (
+                ("small", self.small, counts[0]),
+                ("full-size", self.full_size, counts[1]),
+                ("small", self.small, 1),
+                ("full-size", [self._largest()], 1),
+            ):
+                with folder_of(photos, count) as folder:
+                    fronts = {
+                        f"`lesionkit {job} -o`": [*LESIONKIT, job, folder, "-o", OUT],
+                        f"`Analyzer.{job}`": [*LIBRARY, job, folder],
+                    }
+                    runs = {"floor": Run([*FLOOR, folder])}
+                    for name, file in peers.items() if job == "segment" else ():
+                        runs[name] = Run([self.peer_python, TIMED / file, folder, OUT])
+                    for front, command in fronts.items():
+                        runs |= {(front, name): Run(command, home) for name, home in self._versions().items()}
+                    times = side_by_side(runs, self.repeats)
+                for front in fronts:
+                    own, others = times[front, OWN], times | {OLDER: times.get((front, OLDER))}
+                    yield [
+                        *(front, f"{count} {load}", *own, own.seconds / times["floor"].seconds),
+                        *(_gain(others[rival], own) if rival in others else "" for rival in rivals),
+                    ]
 
     def methods(self) -> Rows:
         yield ["method", "`segment`, s", "× default", "`analyze -o`, s", "× default", "peak MB"]
@@ -88,7 +102,7 @@ class Benchmark:
                 yield [name, megapixels, floor, own.seconds, own.seconds / floor, own.peak_mb]
 
     def jobs(self) -> Rows:
-        yield ["job", "photos", "seconds", "peak MB", "× the floor"]
+        yield ["job", "photos", "s", "CPU s", "peak MB", "× the floor"]
         exports = [word for kind in ("coco", "yolo", "isic") for word in ("--export", kind)]
         with (
             folder_of(self.small, 1000) as thousand,
@@ -110,30 +124,66 @@ class Benchmark:
                 yield [job, len(list(folder.iterdir())), *own, own.seconds / floor.seconds]
 
     def http(self) -> Rows:
-        yield ["`POST /v1/analyze`", "clients", "requests a second", "median wait, ms", "MB, all processes"]
-        for load, photos in {"small": self.small[:50], "full-size": self.full_size}.items():
-            expected = http_load.command_answers(photos)
-            for clients, requests in ((1, 50), (16, 200)):
-                figures = http_load.load(photos, expected, requests, clients)
-                names = ("requests_per_s", "median_wait_ms", "late_memory_mb")
-                yield [load, clients, *(figures[name] for name in names)]
+        """One run of each, once the server's workers have started."""
+        gain = [f"× as fast as {OLDER} (by CPU)"] * bool(self.older)
+        yield ["`POST /v1/analyze`", "clients", "requests a second", "median wait, ms", "MB in all", *gain]
+        served = {name: self._served(checkout) for name, checkout in self._versions().items()}
+        for load, own in served[OWN].items():
+            row = [*load, own["requests_per_s"], own["median_wait_ms"], own["late_memory_mb"]]
+            if self.older:
+                row.append(_gain(_a_request(served[OLDER][load]), _a_request(own)))
+            yield row
+
+    def _served(self, checkout: Path | None) -> dict[tuple[str, int], dict]:
+        with http_load.own_server(checkout) as server:
+
+            def ask(photos: list[Path], requests: int, clients: int) -> dict:
+                figures = http_load.load(server, photos, requests, clients, lambda _, got: "outline" in got)
+                if figures["different_answers"]:
+                    sys.exit("The server refused a photo.")
+                return figures
+
+            ask(self.small, 4 * core_count(), 16)
+            return {
+                (load, clients): ask(photos, requests, clients)
+                for load, photos in {"small": self.small, "full-size": self.full_size}.items()
+                for clients, requests in ((1, 21), (16, 56))
+            }
+
+    def _versions(self) -> dict[str, Path | None]:
+        return {OWN: None, OLDER: self.older} if self.older else {OWN: None}
 
     def _largest(self) -> Path:
         return max(self.full_size, key=lambda path: path.stat().st_size)
 
 
+def _a_request(figures: dict) -> Timing:
+    return Timing(
+        1 / figures["requests_per_s"], figures["cpu_ms_a_request"] / 1000, figures["late_memory_mb"]
+    )
+
+
+def _gain(other: Timing, own: Timing) -> str:
+    return f"{other.seconds / own.seconds:.2f} ({other.cpu_seconds / own.cpu_seconds:.2f})"
+
+
 def main() -> None:
-    parts = ["peers", "methods", "formats", "jobs", "http"]
+    parts = ["fronts", "http", "methods", "formats", "jobs"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("full_size", type=Path)
+    parser.add_argument("--older", type=Path, metavar="DIR")
     parser.add_argument("--peers", type=Path, metavar="PYTHON")
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--repeats", type=int, default=2, help="of the peers' and the formats' parts")
+    parser.add_argument(
+        "--only", nargs="+", choices=parts, default=parts[:2], help="by default, the first two"
+    )
+    parser.add_argument("--repeats", type=int, default=2, help="in fronts and formats; the quickest counts")
     options = parser.parse_args()
+    if options.older and not (options.older / "src/lesionkit").is_dir():
+        parser.error(f"{options.older} has no src/lesionkit.")
     small = [case.image for case in read_dataset(options.data).cases]
     full_size = find_photos(options.full_size)
-    benchmark = Benchmark(options.data, small, full_size, options.peers, options.repeats)
+    benchmark = Benchmark(options.data, small, full_size, options.older, options.peers, options.repeats)
     for part in options.only:
         rows = getattr(benchmark, part)()
         print_table(next(rows), rows)
