@@ -64,7 +64,7 @@ def balanced_crop(view: View, outline: Outline) -> Crop:
 def to_lab(pixels: Pixels, gains: np.ndarray | float = 1.0) -> np.ndarray:
     """sRGB to CIELAB, after a gain on each linear channel. OpenCV's own takes 60 ms to build its tables."""
     xyz = cv2.transform(cv2.LUT(pixels, LINEAR), _RGB_TO_WHITE_SHARES * gains)
-    roots = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116)
+    roots = np.where(xyz > 0.008856, cv2.pow(xyz, 1 / 3), 7.787 * xyz + 16 / 116)  # np.cbrt is slow
     return cv2.transform(roots, _ROOTS_TO_LAB)
 
 

@@ -53,7 +53,7 @@ class Model:
         """Begin to load on another core. A faulty file is left for the first use to report."""
 
         def load() -> None:
-            with suppress(InputError):
+            with suppress(Exception):
                 self._load()
 
         if self._loaded is None and not self._lock.locked():

@@ -14,6 +14,7 @@ from lesionkit.photo.raster import Raster
 from lesionkit.photo.scale import Scale
 
 _GLANCE_PX = 64
+_KEPT_VIEWS = 4
 _GREY_SPREAD = 4  # levels between a pixel's channels that compression alone explains
 
 
@@ -53,7 +54,7 @@ class Photo:
         self.scale = scale
         self.turn = raster.turn
         self.oblong_size = None if stored_size == self.size else stored_size
-        self._last: tuple[tuple[Box, Size], View] | None = None
+        self._recent: dict[tuple[Box, Size], View] = {}
         self.field = raster.upright(
             Box(*(edge * raster.first_reduction for edge in find_field(raster.first)))
         )
@@ -74,10 +75,10 @@ class Photo:
             zoom = size / max(box.width, box.height)
             size = max(1, round(box.width * zoom)), max(1, round(box.height * zoom))
         # Stages that follow each other often want the same view.
-        wanted, last = (box, (size[0], size[1])), self._last
-        if last is None or last[0] != wanted:
-            self._last = last = wanted, self._resampled(*wanted)
-        return replace(last[1], pixels=last[1].pixels.copy())
+        wanted, recent = (box, (size[0], size[1])), self._recent
+        if wanted not in recent:
+            self._recent = recent = dict([*recent.items(), (wanted, self._resampled(*wanted))][-_KEPT_VIEWS:])
+        return replace(recent[wanted], pixels=recent[wanted].pixels.copy())
 
     def _resampled(self, box: Box, size: Size) -> View:
         pixels = np.asarray(self._raster.resample(box, size, self.field))
