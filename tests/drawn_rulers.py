@@ -50,9 +50,6 @@ TUNED = {
     "steel, by camera": Design(
         0.5, {1: 1.5, 2: 2.5, 10: 4}, 0.12, paper=(165, 168, 172), numerals=True, field=(25, 60), span=40
     ),
-}
-# The reader's limits were not set on these.
-UNSEEN = {
     "hairlines, tall": Design(1, {1: 1, 5: 1.7}, 0.04, span=12),
     "light crosshair": Design(1, {1: 0.5, 5: 0.9, 10: 1.4}, 0.08, WHITE, centred=True, numerals=True),
     "green halves, bold": Design(0.5, {1: 0.35, 2: 0.7}, 0.1, (20, 90, 50), span=12),
@@ -60,6 +57,19 @@ UNSEEN = {
     "grey on cream": Design(1, {1: 1.4, 5: 2.1, 10: 2.8}, 0.16, (90, 90, 90), (240, 230, 200), span=25),
     "clear plastic, by camera": Design(
         1, {1: 2.2, 5: 3.4, 10: 4.6}, 0.22, paper=(200, 190, 185), numerals=True, field=(30, 80), span=50
+    ),
+}
+# The reader's limits were not set on these.
+UNSEEN = {
+    "brown dashes, numbered": Design(1, {1: 0.7, 5: 1.2}, 0.1, (70, 40, 25), numerals=True, span=15),
+    "yellow on a line": Design(1, {1: 0.6, 5: 1, 10: 1.5}, 0.1, (255, 250, 170), baseline=True, span=20),
+    "blue halves": Design(0.5, {1: 0.5, 2: 0.85, 10: 1.3}, 0.06, BLUE, span=15),
+    "tenths on a middle line": Design(
+        0.1, {1: 0.35, 5: 0.6, 10: 1}, 0.03, baseline=True, centred=True, field=(7, 16)
+    ),
+    "black on pale blue": Design(1, {1: 1.1, 5: 1.8, 10: 2.5}, 0.14, paper=(185, 215, 240), span=20),
+    "orange card, by camera": Design(
+        1, {1: 2.8, 5: 4, 10: 5.5}, 0.24, paper=(240, 150, 60), numerals=True, field=(30, 100), span=45
     ),
 }
 # Nothing in the picture says how far apart these ticks are in mm.

@@ -6,6 +6,7 @@ import json
 import cv2
 import numpy as np
 import pytest
+from drawn_clinic import Clinic, mole
 from drawn_rulers import AMBIGUOUS, TUNED, with_ruler
 from PIL import Image
 from typer.testing import CliRunner
@@ -75,3 +76,12 @@ def test_visits_are_compared_by_their_rulers(sample, ruled):
     assert comparison.scale_source == "scales" and comparison.grew is False
     assert comparison.relative_scale == pytest.approx(0.8, rel=0.01)
     assert compare(ruled, later, read_ruler=False).scale_source != "scales"
+
+
+def test_a_timeline_uses_the_rulers_of_its_visits(tmp_path):
+    """The lesion has as many pixels in both photos, and by their rulers is a quarter wider."""
+    clinic = Clinic(tmp_path)
+    for date, seed, mm_per_pixel in (("2024-01-01", 1, 0.032), ("2025-01-01", 2, 0.04)):
+        clinic.add("Ann", "arm", date, with_ruler(mole(seed), TUNED["dashes"], mm_per_pixel, offset=0.48))
+    clinic.run()
+    assert float(clinic.lesions["Ann", "arm"]["diameter_change"]) == pytest.approx(0.25, abs=0.02)

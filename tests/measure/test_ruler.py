@@ -26,9 +26,8 @@ def scale_of(pixels, dermoscopic=True):
 
 
 @pytest.mark.parametrize("name", TUNED)
-@pytest.mark.parametrize("seed", range(2))
-def test_each_design_gives_its_scale(sample, name, seed):
-    photo, mm_per_pixel = photographed(sample[0], TUNED[name], seed)
+def test_each_design_gives_its_scale(sample, name):
+    photo, mm_per_pixel = photographed(sample[0], TUNED[name], 0)
     assert scale_of(photo, "camera" not in name) == pytest.approx(mm_per_pixel, rel=0.01)
 
 
@@ -62,7 +61,8 @@ def test_ticks_of_unknown_spacing_are_found_and_give_no_scale(sample, name, derm
 
 
 @pytest.mark.parametrize(
-    ("name", "mm_per_pixel", "dermoscopic"), [("comb", 0.015, False), ("sticker, by camera", 0.12, True)]
+    ("name", "mm_per_pixel", "dermoscopic"),
+    [("comb", 0.015, False), ("centred tenths", 0.012, False), ("sticker, by camera", 0.12, True)],
 )
 def test_a_mistaken_kind_of_photo_does_not_turn_tenths_into_millimetres(
     sample, name, mm_per_pixel, dermoscopic

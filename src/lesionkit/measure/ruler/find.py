@@ -13,7 +13,7 @@ import numpy as np
 from lesionkit.measure.ruler.rows import TickRow, find_rows
 from lesionkit.measure.ruler.spacing import spacing_mm
 from lesionkit.measure.ruler.strokes import find_strokes, levels_of
-from lesionkit.measure.ruler.ticks import Ticks, trace
+from lesionkit.measure.ruler.ticks import Ticks, median, trace
 from lesionkit.photo.geometry import Box
 from lesionkit.photo.photo import Photo, View
 from lesionkit.photo.scale import Ruler
@@ -24,6 +24,7 @@ _ROWS = 4  # the most that are followed
 _LEAST_WEIGHT = 12  # a row of fainter or fewer strokes is not followed
 _MOST_TAPER = 0.2  # beyond this the ruler is seen aslant, and no one scale holds
 _OTHER_TINT = 0.1  # in the logarithms of the ratios between channels
+_SAME_PAPER = 0.17  # of its difference from the skin
 
 
 class _Limits(NamedTuple):
@@ -96,7 +97,8 @@ def _rulers(view: View, side_px: int, across_px: float, dermoscopic: bool) -> li
                 (ticks.lines + 0.5) * shrink,
                 ticks.pitch * shrink * view.box.width / view.size[0],
             )
-            mm, sure = spacing_mm(ticks, across_px / pitch_px, dermoscopic, _on_paper(view.pixels, lines))
+            on_paper = _on_paper(view.pixels, lines, surely=not dermoscopic)
+            mm, sure = spacing_mm(ticks, across_px / pitch_px, dermoscopic, on_paper)
             sure = bool(sure and len(lines) > 3 and ticks.taper < _MOST_TAPER)
             ends = view.to_photo(lines).reshape(-1, 4).round(1).tolist()
             rulers.append(Ruler(float(f"{mm / pitch_px:.5g}"), mm, sure, tuple(map(tuple, ends))))
@@ -111,8 +113,11 @@ def _lies_on(row: TickRow, other: TickRow) -> bool:
     return bool(abs(row.upright @ other.upright) > 0.97 and abs(offset[1]) < 2 * other.length + 4)
 
 
-def _on_paper(pixels: np.ndarray, lines: np.ndarray) -> bool:
-    """Whether the ground between the ticks gives way to another colour on one side, all along the ruler."""
+def _on_paper(pixels: np.ndarray, lines: np.ndarray, surely: bool) -> bool:
+    """Whether the ground between the ticks gives way to another colour on one side, all along the ruler.
+
+    So does skin beside a lesion. It is `surely` paper only if its own colour goes on at the other side.
+    """
     gaps = (lines[1:] + lines[:-1]) / 2
     extent = np.sort(np.linalg.norm(lines[:, 1] - lines[:, 0], axis=1))
     outwards = (lines[0, 1] - lines[0, 0]) / max(np.linalg.norm(lines[0, 1] - lines[0, 0]), 1e-6)
@@ -120,7 +125,10 @@ def _on_paper(pixels: np.ndarray, lines: np.ndarray) -> bool:
     colours = cv2.remap(pixels, places.astype(np.float32), None, 0, None, cv2.BORDER_REPLICATE)
     # Fine ticks darken the ground between them, so colour counts and brightness does not.
     tint = np.diff(np.log1p(colours / 20), axis=2)
-    return bool(np.any(np.mean(np.abs(tint[1:] - tint[0]).sum(2) > _OTHER_TINT, axis=1) > 0.7))
+    apart = np.abs(tint[1:] - tint[0]).sum(2)
+    nearer, farther = sorted(map(median, apart))
+    gives_way = np.any(np.mean(apart > _OTHER_TINT, axis=1) > 0.7)
+    return bool(gives_way and (not surely or nearer < _SAME_PAPER * farther))
 
 
 def _is_ruler(ticks: Ticks) -> bool:
@@ -129,7 +137,7 @@ def _is_ruler(ticks: Ticks) -> bool:
     # Ticks end on common lines, but for the longer ones. Hairs that lie side by side do not.
     stray = (np.abs(ticks.reach) > max(1.0, 0.1 * ticks.length)) & ~ticks.cut
     # Finer ticks between these are no clutter, if these are as even as only print is.
-    printed = ticks.divided and count >= 10 and ticks.scatter < 0.015 * ticks.pitch
+    printed = ticks.parts > 1 and count >= 10 and ticks.scatter < 0.015 * ticks.pitch
     return (
         ticks.ink >= limits.ink
         and ticks.blotchy <= limits.blotchy

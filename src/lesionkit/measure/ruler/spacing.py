@@ -39,8 +39,8 @@ def spacing_mm(ticks: Ticks, across: float, dermoscopic: bool, on_paper: bool) -
         mm, sure = 1.0, pattern in ((5,), (5, 2)) or (pattern == (10,) and on_paper)
         # On glass, ticks far longer than their spacing are tenths, in a photo that was cropped or magnified.
         sure &= on_paper or not dermoscopic or across < 20 or ticks.length < 1.5 * ticks.pitch
-    # Ticks with finer ones between them, which could not be followed, are known only as halves.
-    sure &= not ticks.divided or (mm == 0.5 and not on_paper)
+    # Ticks with finer ones between them, which could not be followed, are known only as halves of tenths.
+    sure &= ticks.parts == 1 or (ticks.parts == 5 and mm == 0.5 and dermoscopic and not on_paper)
     if not sure and mm == 1 and across > widest:
         return 0.5, False
     return mm, sure and narrowest <= mm * across <= widest
@@ -70,10 +70,12 @@ def _pattern(index: np.ndarray, beyond: np.ndarray, step: float) -> Pattern | No
     group, due = _GROUPS[best := int(np.argmin(misfits))], dues[best] & longer
     if min(misfits) > (_MISFIT if len(index) > 7 else 0):
         return None
+    if group == 10 and due.sum() < 2:  # A hair may lengthen one tick.
+        return None
     coarser = _pattern(index[due] // group, beyond[due], step)
     if group != 2:
         # Of the fifth ticks, every second may be longer again. Nothing else about them matters.
         return (group, 2) if group == 5 and coarser and (coarser[0] == 2 or due.sum() < 5) else (group,)
-    if coarser is None or due.sum() < (5 if coarser else 3):
+    if coarser is None or due.sum() < (7 if coarser else 3):
         return 2, _BY_NO_RULE
     return 2, *coarser

@@ -30,7 +30,7 @@ class Ticks:
     pitch: float
     scatter: float  # of the ticks about even steps, in pixels
     taper: float  # the share by which the pitch changes from the first tick to the last
-    divided: bool  # whether finer ticks show between these
+    parts: int  # into which finer ticks divide the gaps between these; 1 if none show
 
     @cached_property
     def reach(self) -> np.ndarray:
@@ -98,7 +98,7 @@ def trace(levels: np.ndarray, row: TickRow) -> Iterator[Ticks]:
         pitch=float(np.cov(index, place)[0, 1] / index.var(ddof=1)),
         scatter=scatter,
         taper=float(np.ptp(steps) / steps.mean()),
-        divided=finer is not None,
+        parts=round(row.pitch / finer.pitch) if finer else 1,
     )
 
 
