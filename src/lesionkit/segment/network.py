@@ -47,7 +47,7 @@ def steady_map(pixels: Pixels, run: Run) -> LesionMap:
 
 def sure_share(values: LesionMap) -> float:
     """The share of what may be lesion that surely is."""
-    return float((values > 0.9).sum() / max(int((values > 0.1).sum()), 1))
+    return float(np.count_nonzero(values > 0.9) / max(np.count_nonzero(values > 0.1), 1))
 
 
 def _maps(pixels: Pixels, run: Run, flips: Sequence[tuple[int, ...]]) -> list[LesionMap]:

@@ -14,9 +14,9 @@ def choose_region(mask: Mask, point: Points | None = None) -> tuple[Mask, Mask]:
     The main one is the largest, with a region in the middle counting three times one in a corner, since
     the photographer aims at the lesion.
     """
-    count, labels, stats, centres = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    if count <= 2:
+    if cv2.connectedComponents(pixels := mask.astype(np.uint8))[0] <= 2:  # far quicker than with statistics
         return mask, np.zeros_like(mask)
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(pixels)
     areas = stats[1:, cv2.CC_STAT_AREA]
     if point is None:
         off_centre = np.square(2 * centres[1:] / mask.shape[::-1] - 1).sum(axis=1)
