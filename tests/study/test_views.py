@@ -78,12 +78,12 @@ def test_a_removed_photo_is_in_no_view_and_comes_back_with_its_decision_under_an
     review.correct("a.png", SQUARE)
     content = (IN / "a.png").read_bytes()
     (IN / "a.png").unlink()
-    run()
+    assert "Left out of all outputs: 1 photo" in " ".join(run().lines())
     views = {name: text for name, text in files_of(OUT).items() if not name.startswith((".", "corrections"))}
     assert not [name for name in views if Path(name).name.startswith(("a.", "a_"))]
     assert not [name for name, text in views.items() if b"a.png" in text or b"\na," in text]
     make(IN, {"moved/z.png": content})
-    run()
+    assert "Left out" not in " ".join(run().lines())
     assert state("moved/z.png") == ("corrected", 6400)
 
 

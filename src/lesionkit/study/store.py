@@ -165,7 +165,9 @@ class StudyStore:
         return [self._stored(found) for found in self.db.execute(query, [patient_id, lesion_id])]
 
     def count_earlier(self) -> int:
-        return self.db.execute("SELECT count(*) FROM visits WHERE position IS NULL").fetchone()[0]
+        """The photos of earlier runs that the last has under no name."""
+        query = f"SELECT digest FROM {_PHOTOS} EXCEPT SELECT digest FROM {_CURRENT}"
+        return self.db.execute(f"SELECT count(*) FROM ({query}) WHERE digest != ''").fetchone()[0]
 
     def history(self, digest: str, image: str) -> list[Decision]:
         """The decisions on a photo, oldest first."""
