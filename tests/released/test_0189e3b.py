@@ -7,7 +7,8 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from plain_method import files_of, plain_analyzer, rows_of
+from made_data import lesion, save
+from plain_method import dermoscopic, files_of, plain_analyzer, rows_of
 
 import lesionkit
 from lesionkit.analysis.analyzer import Analyzer
@@ -16,6 +17,7 @@ from lesionkit.batch.analyze import analyze_batch
 from lesionkit.batch.review import Review
 from lesionkit.diagnose.diagnosis import DIAGNOSES
 from lesionkit.errors import InputError
+from lesionkit.evaluate.calibrate import calibrate
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import read_photo
 from lesionkit.report.table import rows_of as stored_rows
@@ -161,3 +163,20 @@ def test_a_stopped_training_goes_on():
     after = load_checkpoint(checkpoint)[1]
     assert (before["step"], after["step"], after["history"][0]) == (2, 4, before["history"][0])
     assert model.card.classes == DIAGNOSES
+
+
+def test_a_model_can_be_calibrated_again_and_fine_tuned():
+    names = [f"{('mel', 'nv')[number % 2]}/{number}.png" for number in range(42)]
+    for number, name in enumerate(names):
+        save(Path("clinic", name), lesion(500 + number)[0])
+    old = Analyzer(classifier="calibrated.onnx", judge=dermoscopic)
+    card = calibrate("clinic", "again.onnx", old).model.card
+    assert (
+        card.classes == old.diagnosis_card.classes and card.calibrated_on > old.diagnosis_card.calibrated_on
+    )
+    assert [row["melanomas"] for row in card.operating_point["measured"]] == [21]
+
+    changes = ["start_from=again.onnx", "steps=1", "batch_size=2", "learning_rate=1e-9"]
+    tuned = train(read_recipe("fine-tune-diagnosis", changes), ["cases"], "tuned")
+    pixels = lesion(0)[0][None, :64, :64]
+    assert tuned.run(pixels)[0, :7] == pytest.approx(old.classifier.model.run(pixels)[0], abs=0.05)
