@@ -15,6 +15,7 @@ from browsing import serving
 from made_data import save
 
 from lesionkit import Analyzer
+from lesionkit.cli import reference
 from lesionkit.cli.main import app, main
 from lesionkit.photo.synthetic import synthetic_sample
 from lesionkit.train.recipe import read_recipe
@@ -106,3 +107,8 @@ def test_the_links_lead_somewhere(name):
         if heading:
             titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
             assert heading in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
+
+
+def test_the_references_are_current():
+    stale = [name for name, text in reference.pages().items() if PAGES[name].read_text("utf-8") != text]
+    assert stale == [], "Run: python -m lesionkit.cli.reference docs"

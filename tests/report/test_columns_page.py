@@ -1,20 +1,11 @@
-"""docs/columns.md against the declarations, and against the file that `analyze` writes."""
+"""docs/columns.md against the file that `analyze` writes."""
 
 import re
-from pathlib import Path
 
 from plain_method import photo_of, plain_analyzer, rows_of
 
 from lesionkit.batch.analyze import analyze_batch
 from lesionkit.report.reference import columns_page
-
-PAGE = Path(__file__).parents[2] / "docs" / "columns.md"
-
-
-def test_the_page_is_current():
-    assert PAGE.read_text("utf-8") == columns_page(), (
-        "Run: python -m lesionkit.report.reference docs/columns.md"
-    )
 
 
 def test_the_page_defines_every_column_and_no_other(tmp_path):

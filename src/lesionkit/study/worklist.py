@@ -24,11 +24,11 @@ LABELS = dict(
 class Listed:
     """A row of lesions.csv."""
 
-    patient_id: Annotated[str, About("")]
+    patient_id: Annotated[str, About("As in the table.")]
     lesion_id: Annotated[str, About("The photo's name where the table gives none.")]
     visits: Annotated[int, About("Days with a photo, and photos without a date.")]
-    first_date: Annotated[str | None, About("")]
-    last_date: Annotated[str | None, About("")]
+    first_date: Annotated[str | None, About("The first visit's, as in 2026-05-13.")]
+    last_date: Annotated[str | None, About("The last visit's.")]
     grew: Annotated[bool | None, About("False only if the last visit was measured against the first.")]
     changed: Annotated[bool | None, About("It grew or shrank, or its shape or pigment changed.")]
     diameter_change: Annotated[float | None, About("From the first visit to the last, as a share.")]
@@ -39,7 +39,9 @@ class Listed:
     unlike_others: Annotated[bool | None, About("It is the odd one among its patient's lesions.")]
     diameter_mm: Annotated[float | None, About("At the last visit.", "mm")]
     growth_mm_per_year: Annotated[float | None, About("The slope of the diameter.", "mm a year")]
-    date_source: Annotated[tuple[str, ...], About("", choices=("table", "dicom", "exif"))]
+    date_source: Annotated[
+        tuple[str, ...], About("Where the dates came from.", choices=("table", "dicom", "exif"))
+    ]
     record: Annotated[str, About("The patient's record, relative to the results folder.")]
 
     @property

@@ -56,44 +56,86 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 
 @dataclass(frozen=True)
 class Recipe:
-    """The training page of the docs defines each field. `settings` belongs to the task."""
+    """docs/recipes.md is written from the fields' docstrings, and from those of each task's settings."""
 
     name: str
+    """The model's name, and its file's."""
     task: str
+    """`outline`, `diagnosis`, `suitability`, `detection` or `svm`."""
     size: tuple[Side, Side]
+    """The input's width and height, up to 2,048: equal for `diagnosis`, and otherwise multiples of 32. An
+    outline network later follows each photo's shape at this area."""
     start_from: str = ""
+    """An outline or diagnosis model to fine-tune: a bundled one's name, or a path. The recipe inherits its
+    task, size, network, `quantise`, `[augment]` and `[settings]`, but not its `population`."""
     teacher: str = ""
+    """A model of the same task to learn from, besides the labels."""
     network: str = ""
+    """For `outline`: `pyramid`, `unet`, `resunet`, `resunet++`, or `patches` on a vision transformer. For
+    `diagnosis`: `attentive`, which alone gives an embedding and a map of evidence; `transformer` on a vision
+    transformer; or `pooled` on any other backbone."""
     backbone: str = "mobilenetv3_large_100.ra_in1k"
+    """A model of timm. The U-Nets have none."""
     pretrained: bool = True
+    """Whether the backbone starts from its published weights, which are downloaded on first use."""
     width: Annotated[int, Field(ge=2)] = 48
+    """The channels of the pyramid, of the detector's head, or of a U-Net's first level."""
     halvings: PositiveInt = 3
+    """How often a U-Net halves the picture and doubles the channels."""
     stride: Literal[1, 2, 4] = 1
+    """1, 2 or 4: that of a U-Net's first convolution. `stride` × 2^`halvings` is at most 32."""
     fixed_depthwise: bool = False
+    """Freezes depthwise filters, which speeds up a MobileNet in bfloat16 on a CPU."""
     blocks: NonNegativeInt = 0
+    """A transformer keeps only its first so many blocks. 0 keeps all."""
     frozen_blocks: NonNegativeInt = 0
+    """The backbone does not learn up to the end of so many blocks, which makes a step cheaper."""
     patch_dropout: Share = 0.0
+    """The share of a transformer's patches that each example of a diagnosis leaves out."""
     drop_path: Share = 0.0
+    """Stochastic depth: the chance of skipping the backbone's last block, and less for earlier ones."""
     quantise: bool = False
+    """Exports the backbone's linear layers as int8. The card's figures are those of the exported model."""
     steps: PositiveInt = 1000
+    """The most steps. Examples are drawn at random, with replacement."""
     batch_size: PositiveInt = 16
+    """Examples a step, over all processes."""
     subdivisions: PositiveInt = 1
+    """Parts in which a batch is run, to save memory. Each needs two examples or more."""
     learning_rate: PositiveFloat = 0.001
+    """The peak. It warms up for 3% of the first cycle, then falls as a cosine."""
     restart_epochs: NonNegativeFloat = 0.0
+    """The first cycle's length. Each later one is 1.5 times as long and peaks 10% lower. 0 is one cycle."""
     patience: NonNegativeInt = 0
+    """Stops after this many validations in a row without a new best. 0 never stops early."""
     backbone_rate: NonNegativeFloat = 1.0
+    """The backbone's share of the learning rate."""
     layer_decay: PositiveFloat = 1.0
+    """Each block of the backbone learns at this multiple of the next one's rate."""
     weight_decay: NonNegativeFloat = 0.02
+    """Not applied to biases and normalisation."""
     optimizer: Literal["adamw", "sgd"] = "adamw"
+    """Or `sgd`, with momentum 0.9. The gradient's norm is clipped at 5."""
     bfloat16: bool = True
+    """Mixed precision, where the hardware has it."""
     hold_out: Share = 0.1
+    """The share of patients that validate, besides the validation splits. In a small set it grows, up to a
+    half, until it holds five photos and, for a diagnosis, a melanoma and a benign lesion."""
     drop_duplicates: bool = True
+    """`false` skips the search for altered copies. The same bytes or ISIC id still count once."""
     validate_every: PositiveInt = 500
+    """Steps between validations. The last step validates too."""
     seed: NonNegativeInt = 0
+    """For the first weights, the examples and the held-out share."""
     licence: str = ""
+    """The licence on the card; by default, the data sets'."""
     augment: dict[str, Chance] = field(default_factory=dict)
+    """A table: each augmentation's chance, from 0 to 1."""
     settings: dict[str, Any] = field(default_factory=dict)
+    """A table of the task's settings."""
     members: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """A table for each network of an outline or diagnosis ensemble. Each may set its own `network` to
+    `drop_path`, steps, batch size, rates, decays, `validate_every` and `seed`."""
 
     def __post_init__(self) -> None:
         if self.task in ("outline", "suitability", "detection", "svm") and any(s % 32 for s in self.size):

@@ -50,13 +50,14 @@ svm (float[batch, features] x) => (float[batch, classes] margins) {
 
 @dataclass(frozen=True)
 class SvmSettings:
-    """`gamma` is the Gaussian kernel's, times the count of features, which are standardised."""
-
     penalty: float = 1.0
+    """The SVM's C."""
     gamma: float = 1.0
+    """The Gaussian kernel's, times the count of features, which are standardised."""
     most_per_class: int = 1000
-    """Of each data set. The model's size grows with the count of training photos."""
+    """Training photos of each diagnosis and data set. The model's size grows with them."""
     population: str = "validation photos of the data that it was trained on"
+    """The words that describe the validation photos, on the card and in reports."""
 
     def __post_init__(self) -> None:
         if not (self.penalty > 0 and self.gamma > 0 and self.most_per_class > 0):

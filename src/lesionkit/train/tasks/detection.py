@@ -52,12 +52,17 @@ class DetectionTask(OutlineTask):
     """Frames its examples as the outline task does. The defaults are YOLOv3's; see `yolo_loss`."""
 
     loss_function: Literal["squared", "giou"] = "squared"
+    """The box's loss; or `giou`."""
     anchor_iou: float = 1.0
+    """Besides the best anchor, every one above this IoU answers for a lesion."""
     class_weight: float = 1.0
+    """The weight of the classes' loss. Raise it with `giou`."""
     depth: int = 2
+    """Pairs of convolutions at each scale."""
     outline_unmasked: bool = False
     """Whether a photo without a mask is used, with the box of the default method's outline."""
     population: str = "validation photos of the data that it was trained on"
+    """The words that describe the validation photos, on the card and in reports."""
 
     def __post_init__(self) -> None:
         choose(SETS, self.augment_set, "augment_set")

@@ -50,6 +50,7 @@ _TEMPERATURE, _LABEL_WEIGHT = 2.0, 0.25  # with a teacher
 @dataclass(frozen=True)
 class DiagnosisTask(Task):
     population: str = "held-out photos of the data that it was trained on"
+    """The words that describe the validation photos, on the card and in reports."""
     source_column: str = ""
     """A column that names each photo's clinic. Each data set counts as a source anyway."""
 

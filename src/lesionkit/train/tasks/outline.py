@@ -60,11 +60,14 @@ def masked_sample(case: Case, size: Size) -> Sample:
 @dataclass(frozen=True)
 class OutlineTask(Task):
     loss_function: str = "bce_jaccard"
+    """Or `bce`, `dice`, `bce_dice` (0.2 and 0.8), `focal` (power 2), `tversky` (a missed pixel weighs 0.7),
+    `focal_tversky` (power 0.75)."""
     hair_removal: bool = False
+    """Black-hat and inpainting. The model then gets the same when it is used."""
     augment_set: str = "none"
-    """One of the paper's sets. The recipe's `[augment]` adds to it."""
+    """Ashraf et al.'s set `three`, `seven` or `ten`. `[augment]` adds to it, and changes its chances."""
     reframe: bool = True
-    """Whether examples are zoomed, shifted, stretched, flipped and turned at random."""
+    """Whether examples are zoomed, shifted, stretched, flipped and turned at random. The next two need it."""
     close_up: float = 0.0
     """The chance that an example is framed on the lesion, up to where the lesion overfills the frame."""
     plain_skin: float = 0.0

@@ -48,7 +48,8 @@ class SuitabilityTask(Task):
     faults: float = 0.0
     """The chance that an example is photographed badly. The network learns how, and how much."""
     limits: dict[str, float] = field(default_factory=dict)
-    """The grade of each fault past which an answer is withheld."""
+    """For `blurred`, `shaken`, `tinted`, `washed_out`, `dark`, `compressed`: the grade, from 0 to 1, past
+    which an answer is withheld. It is 0.5 unless given."""
     _indices: dict[Kind, list[int]] = field(default_factory=dict, init=False)
 
     needs = "a picture"
