@@ -61,7 +61,7 @@ def test_one_row_and_one_mask_for_each_photo_whatever_its_name(tmp_path, out):
         assert float(rows[name]["area_px"]) == pytest.approx(math.pi * radius**2, rel=0.02)
         assert (read_mask(out / rows[name]["mask"]) == disc(radius)).all()
     assert rows["a/IMG_1.jpg"]["mask"] == "masks/a/IMG_1_segmentation.png"
-    assert rows["x.jpg"]["suspicious"] == "true" and rows["x.jpg"]["area_mm2"] == ""
+    assert rows[names[6]]["suspicious"] == "true" and rows[names[6]]["area_mm2"] == ""
     assert "not a JPEG" in rows["bad.jpg"]["message"]
     assert rows["plain.jpg"]["melanoma_probability"] == rows["plain.jpg"]["suspicious"] == ""
     record = json.loads((out / "run.json").read_text())

@@ -72,6 +72,19 @@ def test_decisions_are_saved_at_once_and_survive_another_method(review, photos, 
     assert reviewed == {image: (photos.resolve() / image, count) for image, count in sums.items()}
 
 
+def test_accepting_a_doubtful_outline_confirms_it(review, photos, out):
+    doubted = rows_of(out)["b.png"]
+    assert "doubtful_outline" in doubted["warnings"] and doubted["suspicious"] == ""
+    review.accept("b.png")
+    confirmed = rows_of(out)["b.png"]
+    assert (confirmed["suspicious"], confirmed["area_px"]) == ("true", doubted["area_px"])
+    (out / "figures/b.svg").unlink()
+    analyze_batch(photos, out, plain_analyzer())
+    assert rows_of(out)["b.png"] == confirmed
+    review.reopen("b.png")
+    assert rows_of(out)["b.png"] == doubted
+
+
 def test_a_correction_follows_a_new_scale(review, photos, out):
     review.correct("a.png", SQUARE)
     analyze_batch(photos, out, plain_analyzer(), options=Options(scale=Scale(0.5)))

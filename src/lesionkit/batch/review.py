@@ -9,7 +9,7 @@ from dataclasses import replace
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.batch.follow import follow_photo, follow_study
 from lesionkit.batch.options import Options
-from lesionkit.batch.work import ABOUT_THE_PHOTO, asks_for, decided
+from lesionkit.batch.work import ABOUT_THE_PHOTO, decided, obeys
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import WriteError
 from lesionkit.files.fields import from_json
@@ -181,7 +181,7 @@ class Review:
     ) -> tuple[Stored, Decision]:
         """A decision without a time is appended. Once it is stored, no failure to write a view undoes it."""
         folder, result, figure = self.folder, before.result, None
-        if asks_for(decision, before.original) != (result.outline, result.scale):
+        if not obeys(result, decision, before.original):
             photo, options = read_photo(source_bytes(before)), from_json(Options, before.options)
             result = decided(self.analyzer, photo, before.original, decision, options)
             figure = figure_svg(photo, result)

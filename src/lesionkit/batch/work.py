@@ -18,6 +18,7 @@ from lesionkit.photo.read import read_photo
 from lesionkit.study.decisions import Decision
 from lesionkit.study.records import basis_of, has_mask
 
+_DOUBT = "doubtful_outline"
 ABOUT_THE_PHOTO = ("several_lesions",)
 """The warnings of a method's outlining that hold for any other outline too."""
 
@@ -110,8 +111,16 @@ class Work:
         return self.analyzer.analyze(photo, **job.options.arguments(photo), outline=outline)
 
 
-def asks_for(decision: Decision, original: Result) -> tuple[Outline | None, Any]:
-    """The outline and the scale that are in force."""
+def obeys(result: Result, decision: Decision, original: Result) -> bool:
+    """Whether it has the outline and the scale in force. One that a person confirmed is not doubted."""
+    doubted = _DOUBT in original.warnings and not decision.verdict
+    return (result.outline, result.scale, _DOUBT in result.warnings) == (
+        *_in_force(decision, original),
+        doubted,
+    )
+
+
+def _in_force(decision: Decision, original: Result) -> tuple[Outline | None, Any]:
     return decision.outline if decision.verdict else original.outline, decision.scale or original.scale
 
 
@@ -119,9 +128,9 @@ def decided(
     analyzer: Analyzer, photo: Photo, original: Result, decision: Decision, options: Options
 ) -> Result:
     """The result once a person's decision is applied."""
-    outline, scale = asks_for(decision, original)
-    if (outline, scale) == (original.outline, original.scale):
+    if obeys(original, decision, original):
         return original
+    outline, scale = _in_force(decision, original)
     if outline is None:
         return replace(_nothing(analyzer, photo, "A person marked none."), scale=scale)
     arguments = options.arguments(photo)
