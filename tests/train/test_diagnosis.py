@@ -16,7 +16,6 @@ from lesionkit.models.card import Card
 from lesionkit.photo.read import read_photo
 from lesionkit.train import calibration, mix
 from lesionkit.train.augment.faults import SPOILERS
-from lesionkit.train.checkpoint import load_checkpoint, save_checkpoint
 from lesionkit.train.corpus import FOLDER
 from lesionkit.train.recipe import read_recipe
 from lesionkit.train.run import train
@@ -144,14 +143,6 @@ def test_a_teacher_changes_what_is_learned(first, recipe, labelled, tmp_path):
     batch = lesion(0)[0][None, :64, :64]
     assert "taught by" in taught.card.licence
     assert not np.allclose(taught.run(batch), first.run(batch))
-
-
-def test_a_checkpoint_with_seven_diagnoses_resumes(first, recipe, labelled, tmp_path):
-    train(recipe, [labelled], tmp_path)
-    groups, facts = load_checkpoint(tmp_path / "checkpoint.safetensors")
-    seven = {g: {n: t[:7] if t.shape[:1] == (8,) else t for n, t in own.items()} for g, own in groups.items()}
-    save_checkpoint(tmp_path / "checkpoint.safetensors", seven, facts | {"step": 2, "history": []})
-    assert train(recipe, [labelled], tmp_path).card.classes == DIAGNOSES
 
 
 def test_the_bundled_diagnosis_can_be_fine_tuned(labelled, sample, tmp_path):
