@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from made_data import lesion, save
 
+from lesionkit.datasets.hints import Hints
 from lesionkit.datasets.read import read_dataset
 from lesionkit.errors import InputError
 from lesionkit.train.corpus import gather
@@ -72,8 +73,8 @@ def test_a_small_data_set_gets_enough_to_validate_on(gathered, tmp_path):
     )
     assert 5 <= len(corpus.validation) < len(corpus.train)
     assert any(case.melanoma for case in corpus.validation)
-    assert "was raised" in corpus.notes[0]
-    assert "rough" in corpus.notes[1]
+    assert "was raised" in corpus.notes[-2]
+    assert "rough" in corpus.notes[-1]
 
 
 def test_a_side_that_lacks_something_is_refused(gathered, tmp_path):
@@ -89,3 +90,10 @@ def test_what_the_starting_model_learned_does_not_validate(gathered, tmp_path):
     corpus = gathered(data, learned=frozenset(case.key for case in learned))
     assert ids(learned) <= ids(corpus.train)
     assert {"p0", "p2"} <= ids(corpus.validation)
+
+
+def test_the_users_word_on_a_table_is_taken_and_said_back(gathered, tmp_path):
+    coded = clinic(tmp_path / "a", range(10), "code", lambda seed: seed % 2 + 1)
+    corpus = gathered(coded, hints=Hints({"diagnosis": "code"}, {"1": "nv", "2": "mel"}))
+    assert sorted(case.diagnosis for case in corpus.train + corpus.validation) == ["mel"] * 5 + ["nv"] * 5
+    assert any('diagnosis from "code"' in note for note in corpus.notes)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lesionkit.batch.summary import Summary
 
 InputsArgument = Annotated[
-    list[Path], Argument(metavar="INPUT...", help="Photos, or folders to search.", readable=False)
+    list[Path], Argument(metavar="INPUT", help="Photos, or folders to search.", readable=False)
 ]
 PointOption = Annotated[str | None, Option(metavar="X,Y", help="Pick the lesion at this pixel.")]
 BoxOption = Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="Pick the lesion in this box.")]

@@ -12,7 +12,7 @@ from lesionkit.errors import needs_extra
 
 def serve(
     results: Annotated[
-        Path | None, Argument(metavar="[RESULTS_DIR]", help="A folder from `analyze -o`, to review.")
+        Path | None, Argument(metavar="RESULTS_DIR", help="A folder from `analyze -o`, to review.")
     ] = None,
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
     host: Annotated[

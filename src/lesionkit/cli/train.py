@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from lesionkit.cli.batches import say
 from lesionkit.cli.progress import with_progress
+from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
 from lesionkit.errors import InputError, needs_extra
 from lesionkit.files.progress import silent
 
@@ -30,6 +31,9 @@ def train(
         int | None,
         Option(metavar="K", help="Train K models, and score each on the patients that it did not see."),
     ] = None,
+    column: ColumnOption = None,
+    word: WordOption = None,
+    dates: DatesOption = None,
 ) -> None:
     """Train a model from a recipe. The same command goes on after an interruption.
 
@@ -48,24 +52,27 @@ def train(
     def tell(lines: Sequence[str]) -> None:
         say(lines if is_main else (), aside=True)
 
-    progress = with_progress if is_main else silent
+    options: dict[str, Any] = {
+        "external": external,
+        "hints": hints_from(column, word, dates),
+        "progress": with_progress if is_main else silent,
+        "tell": tell,
+    }
     if folds is not None:
         if len(recipes) > 1:
             raise InputError("--folds takes a recipe with one value for each setting.")
-        scores = cross_validate(
-            recipes["baseline"], data, output, folds, external=external, progress=progress, tell=tell
-        )
+        scores = cross_validate(recipes["baseline"], data, output, folds, **options)
         pooled = side_by_side([("all folds", scores["all"])]) if is_main else []
         lines = [
             f"Wrote {output / 'folds.csv'}. Each photo is scored by the model that did not see it:",
             *pooled,
         ]
     elif len(recipes) == 1:
-        model = run.train(recipes["baseline"], data, output, external=external, progress=progress, tell=tell)
+        model = run.train(recipes["baseline"], data, output, **options)
         lines = [f"Wrote {model.path}. On validation data:"]
         lines += [f"  {name}: {value:.4g}" for name, value in model.card.scores.items()]
     else:
-        rows = ablation.ablate(recipes, data, output, external=external, progress=progress, tell=tell)
+        rows = ablation.ablate(recipes, data, output, **options)
         cells = [[f"{v:.4f}" if isinstance(v, float) else str(v) for v in row.values()] for row in rows]
         lines = [
             f"Wrote {output / ablation.TABLE}. On validation data:",

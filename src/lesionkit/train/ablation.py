@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.errors import InputError
 from lesionkit.files.atomic import write_atomically
 from lesionkit.files.outputs import claim_outputs
@@ -49,6 +50,7 @@ def ablate(
     folder: str | Path,
     *,
     external: str | Path | Sequence[str | Path] | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress = silent,
     tell: Tell = lambda lines: None,
 ) -> list[dict[str, Any]]:
@@ -62,7 +64,15 @@ def ablate(
     rows = []
     for number, (label, recipe) in enumerate(recipes.items(), 1):
         tell([f"Run {number} of {len(recipes)}: {label}"])
-        model = train(recipe, data, folder / f"{number:02}", external=external, progress=progress, tell=tell)
+        model = train(
+            recipe,
+            data,
+            folder / f"{number:02}",
+            external=external,
+            hints=hints,
+            progress=progress,
+            tell=tell,
+        )
         rows.append({"run": f"{number:02}", "change": label, **model.card.scores})
         if is_main:
             write_atomically(folder / TABLE, csv_text(rows))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lesionkit.datasets.case import Case
 from lesionkit.datasets.duplicates import drop_duplicates
+from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.datasets.names import listed
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.datasets.splits import hold_out
@@ -36,6 +37,7 @@ def gather(
     needs: str,
     lacks: Callable[[Sequence[Case]], str] = lambda _: "",
     learned: frozenset[str] = frozenset(),
+    hints: Hints = NO_HINTS,
 ) -> Corpus:
     """Validate on each set's validation split and on held-out patients or lesions.
 
@@ -46,6 +48,7 @@ def gather(
     tests: list[Case] = []
     notes: list[str] = []
     licences = []
+    hints = replace(hints, shared=len(paths) > 1)
 
     def keep(cases: list[Case], kept: Iterable[Case], why: str) -> list[Case]:
         left = {id(case): case for case in cases}
@@ -54,8 +57,8 @@ def gather(
         return kept
 
     for path in paths:
-        dataset = path if isinstance(path, Dataset) else read_dataset(path)
-        notes += dataset.problems
+        dataset = path if isinstance(path, Dataset) else read_dataset(path, hints=hints)
+        notes += [*dataset.understood, *dataset.problems]
         tag = {FOLDER: dataset.name if isinstance(path, Dataset) else Path(path).resolve().name}
         tagged = [replace(case, columns=case.columns | tag) for case in dataset.cases if case.split != "test"]
         if not (found := keep(tagged, filter(usable, tagged), f"for want of {needs}")):

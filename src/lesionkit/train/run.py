@@ -9,6 +9,7 @@ import numpy as np
 from torch import nn
 
 from lesionkit.datasets.case import Case
+from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.datasets.read import Dataset, read_dataset
 from lesionkit.diagnose.diagnosis import MALIGNANT, NAMES
 from lesionkit.errors import InputError
@@ -59,6 +60,7 @@ def train(
     folder: str | Path,
     *,
     external: str | Path | Sequence[str | Path] | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress = silent,
     tell: Tell = lambda lines: None,
 ) -> Model:
@@ -75,7 +77,7 @@ def train(
         if team.num_processes > 1:
             raise InputError("An SVM is fitted by one process.")
         claim_outputs(folder, [CACHE, path.name])
-        return train_svm(recipe, data, folder, progress)
+        return train_svm(recipe, data, folder, hints, progress, tell)
     task, start, teacher = make_task(recipe), starting_model(recipe), teaching_model(recipe)
     parts = team.num_processes * recipe.subdivisions
     if any(part.batch_size % parts or part.batch_size < 2 * parts for part in recipe.parts()):
@@ -84,7 +86,7 @@ def train(
             f"of each process. There are {parts} in all."
         )
     learned = frozenset(key for model in (start, teacher) if model for key in model.card.trained_on)
-    corpus = gather(data, recipe, task.usable, task.needs, task.lacks, learned)
+    corpus = gather(data, recipe, task.usable, task.needs, task.lacks, learned, hints)
     melanomas = len({case.group for case in corpus.validation if case.melanoma})
     if recipe.task == "diagnosis" and melanomas < FEWEST:
         corpus.notes.append(
@@ -99,7 +101,7 @@ def train(
                 "`lesionkit calibrate` keeps what a model knows."
             )
     others = [external] if isinstance(external, str | Path) else external or []
-    outside = [case for other in others for case in _external_cases(other, task, corpus, learned)]
+    outside = [case for other in others for case in _external_cases(other, task, corpus, learned, hints)]
     with team.main_process_first():
         if team.is_main_process:
             claim_folder(folder, recipe, corpus.train + corpus.validation, start, teacher)
@@ -153,10 +155,13 @@ def _train_network(
         write_curves(history, folder)
 
 
-def _external_cases(path: str | Path, task: Task, corpus: Corpus, learned: frozenset[str]) -> list[Case]:
+def _external_cases(
+    path: str | Path, task: Task, corpus: Corpus, learned: frozenset[str], hints: Hints
+) -> list[Case]:
     """A data set's test split, or all of it where it has none."""
     tag = {FOLDER: Path(path).resolve().name}
-    cases = [replace(case, columns=case.columns | tag) for case in read_dataset(path).cases if case.labelled]
+    dataset = read_dataset(path, hints=replace(hints, shared=True))
+    cases = [replace(case, columns=case.columns | tag) for case in dataset.cases if case.labelled]
     cases = [case for case in cases if case.split == "test"] or cases
     if missing := task.lacks(cases) if cases else f"photo with {task.needs}":
         raise InputError(f"The external data {path} has no {missing}.")

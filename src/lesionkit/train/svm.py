@@ -1,7 +1,7 @@
 """Fitting the SVM of `kmeans-svm`. It takes one solve rather than a loop of steps."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from lesionkit.analysis.method import Target
 from lesionkit.batch.stream import map_in_order
 from lesionkit.datasets.case import Case
+from lesionkit.datasets.hints import Hints
 from lesionkit.datasets.read import Dataset
 from lesionkit.diagnose.calibration import calibrated, fit_calibration
 from lesionkit.diagnose.diagnosis import DIAGNOSES
@@ -65,11 +66,17 @@ class SvmSettings:
 
 
 def train_svm(
-    recipe: Recipe, data: Sequence[str | Path | Dataset], folder: Path, progress: Progress
+    recipe: Recipe,
+    data: Sequence[str | Path | Dataset],
+    folder: Path,
+    hints: Hints,
+    progress: Progress,
+    tell: Callable[[Sequence[str]], None],
 ) -> Model:
     """Fit on the features of k-means's outlines, and calibrate on the validation cases."""
     settings = checked(SvmSettings, recipe.settings, "The recipe's [settings]")
-    corpus = gather(data, recipe, lambda case: case.diagnosis in DIAGNOSES, "an exact diagnosis")
+    corpus = gather(data, recipe, lambda case: case.diagnosis in DIAGNOSES, "an exact diagnosis", hints=hints)
+    tell(corpus.notes)
     (folder / "cache").mkdir(parents=True, exist_ok=True)
     train, features, labels = _features(_capped(corpus.train, settings.most_per_class), folder, progress)
     validation, held_features, truth = _features(corpus.validation, folder, progress)
