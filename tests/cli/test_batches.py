@@ -181,3 +181,13 @@ def test_a_scheduler_that_does_not_answer_is_a_wrong_call(lesionkit, sample_file
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         status, _, err = lesionkit("analyze", sample_file, "-o", tmp_path / "o", "--scheduler", address)
     assert status == 2 and "No Dask scheduler" in err and not (tmp_path / "o").exists()
+
+
+def test_garbage_collection_resumes_after_the_start():
+    script = (
+        "import contextlib, gc, threading; from lesionkit.cli.main import main\n"
+        "with contextlib.suppress(SystemExit): main()\n"
+        "[thread.join() for thread in threading.enumerate()[1:]]; print(gc.isenabled())"
+    )
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
+    assert done.stdout.split()[-1] == "True"

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -65,7 +66,7 @@ def _top(
 
 
 def main() -> None:
-    atexit.register(gc.freeze)  # Searching every module for cycles on the way out takes a tenth of a second.
+    _spare_collections()
     try:
         try:
             app()
@@ -74,6 +75,15 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def _spare_collections() -> None:
+    """Searching the modules for cycles, as they load and again on the way out, is a fifth of a short run."""
+    gc.disable()
+    resume = threading.Timer(1, gc.enable)
+    resume.daemon = True
+    resume.start()
+    atexit.register(gc.freeze)
 
 
 def _flush_output() -> None:
