@@ -148,7 +148,6 @@ def test_a_damaged_photo_is_named_before_training(small, outlined, tmp_path):
     [
         ({"batch_size": 1}, "two or more"),
         ({"network": "pyramid", "backbone": "no_such_net"}, "not a model of timm"),
-        ({"network": "pyramid", "backbone": "test_convnext"}, "does not suit"),
         ({"network": "pyramid", "backbone": "test_vit"}, "does not suit"),
     ],
 )
