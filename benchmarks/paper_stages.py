@@ -5,6 +5,7 @@ python benchmarks/paper_stages.py DATA [--split validation]
 
 import argparse
 from dataclasses import replace
+from functools import partial
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Found, Method, Target
@@ -13,6 +14,7 @@ from lesionkit.evaluate.evaluation import evaluate
 from lesionkit.evaluate.text import cell
 from lesionkit.methods.views import box_in, smooth_outline
 from lesionkit.methods.yolo_box import CONTEXT, yolo_box
+from lesionkit.methods.yolo_grabcut import grabcut_outline
 from lesionkit.models.model import bundled
 from lesionkit.photo.photo import Photo
 from lesionkit.segment.ellipse import ellipse_radius
@@ -34,7 +36,8 @@ def main() -> None:
     arguments = parser.parse_args()
     methods = {
         "An ellipse in the box": Method("ellipse", ellipse_in_box),
-        "GrabCut": yolo_grabcut(bundled("yolo")),
+        "GrabCut": Method("grabcut", partial(grabcut_outline, detector=bundled("yolo"), margin=0)),
+        "GrabCut, widened": yolo_grabcut(bundled("yolo")),
         "The spanning-tree pass alone": yolo_fuzzy(bundled("yolo"), passes=1),
         "Both passes": yolo_fuzzy(bundled("yolo")),
     }

@@ -15,7 +15,9 @@ GRABCUT_MARGIN = 0.08  # of the radius
 CONFIDENCE = (0.09, 2.34)
 
 
-def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal: bool = True) -> Found:
+def grabcut_outline(
+    photo: Photo, target: Target, detector: Model, hair_removal: bool = True, margin: float = GRABCUT_MARGIN
+) -> Found:
     found = yolo_box(photo, target, detector, hair_removal)
     if found.box is None:
         return found
@@ -23,4 +25,4 @@ def grabcut_outline(photo: Photo, target: Target, detector: Model, hair_removal:
     show("crop", view.pixels)
     cut = grabcut(view.pixels, box_in(view, found.box))
     show("grabcut", cut)
-    return outlined(found, widened(open_and_close(cut), GRABCUT_MARGIN), photo, view, CONFIDENCE)
+    return outlined(found, widened(open_and_close(cut), margin), photo, view, CONFIDENCE)
