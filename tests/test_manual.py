@@ -1,6 +1,7 @@
 """Each page's examples run in order, among the files that they name, and its links lead somewhere."""
 
 import json
+import pkgutil
 import re
 import shlex
 import shutil
@@ -25,9 +26,7 @@ from lesionkit.web.app import create_app
 ROOT = Path(__file__).parents[1]
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
 # These wait for a person, a cluster, a long training or its model. Only their arguments are checked.
-NOT_RUN = re.compile(
-    r"lesionkit (serve|.*--scheduler|train (?!fine-tune-outline clinic/)|.*runs/unet|classif|card)"
-)
+NOT_RUN = re.compile(r"lesionkit (serve|.*--scheduler|train (?!fine-tune-outline)|card)")
 SHORT_TRAINING = ["--set", "steps=1", "--set", "batch_size=2", "--set", "drop_duplicates=false"]
 
 
@@ -55,9 +54,14 @@ def files(tmp_path_factory):
     for row in rows[:5]:
         book.active.append(row.split(","))
     book.save(folder / "patients.xlsx")
+    book = openpyxl.Workbook()
+    book.active.append(["Photo", "Patient", "Lesion", "Visit date", "Histology"])
+    for seed, month, finding in ((0, 1, None), (1, 7, "melanoma in situ"), (2, 1, "naevus")):
+        book.active.append([f"photos/{seed}.jpg", 17 + seed // 2, "left arm", f"2026-0{month}-14", finding])
+    book.save(folder / "visits.xlsx")
     for name in ("isic2017", "isic2018", "PH2Dataset"):
         shutil.copytree(folder / "few", folder / name)
-    for name in ("photo", "january", "july", "2026", "2027"):
+    for name in ("photo", "january", "july"):
         save(folder / f"{name}.jpg", synthetic_sample()[0])
     return folder
 
@@ -94,8 +98,23 @@ def test_the_examples_run(name, files, tmp_path, monkeypatch):
                 run_command(line, monkeypatch)
             elif line.startswith("curl ") and shutil.which("curl"):
                 run_curl(line)
-            elif line.startswith("python benchmarks/"):
-                assert (ROOT / line.split()[1]).is_file()
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_what_the_prose_names_is_there(name):
+    text = PAGES[name].read_text(encoding="utf-8")
+    prose = " ".join(re.sub(r"(?ms)^```.*?^```", "", text).split())
+    commands = typer.main.get_command(app).commands.values()
+    options = {
+        flag for command in commands for one in command.params for flag in one.opts + one.secondary_opts
+    }
+    for code in re.findall(r"`(.*?)`", prose):
+        if code.startswith(("--", "lesionkit ")):
+            assert set(re.findall(r"--[a-z-]+[a-z]\b(?!-)", code)) <= {*options, "--help"}, code
+        elif dotted := re.match(r"lesionkit(\.\w+)+", code):
+            assert pkgutil.resolve_name(dotted[0]), code
+    for path in re.findall(r"\b(?:benchmarks|tests|src)/[\w/.]+", text):
+        assert (ROOT / path.rstrip(".")).exists(), path
 
 
 @pytest.mark.parametrize("name", PAGES)
