@@ -108,6 +108,8 @@ def test_what_the_prose_names_is_there(name):
     options = {
         flag for command in commands for one in command.params for flag in one.opts + one.secondary_opts
     }
+    for script in ROOT.glob("benchmarks/*.py"):
+        options |= set(re.findall(r'"(--[a-z-]+)"', script.read_text(encoding="utf-8")))
     for code in re.findall(r"`(.*?)`", prose):
         if code.startswith(("--", "lesionkit ")):
             assert set(re.findall(r"--[a-z-]+[a-z]\b(?!-)", code)) <= {*options, "--help"}, code
