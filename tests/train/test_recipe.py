@@ -24,7 +24,8 @@ def as_written(name):
 @pytest.mark.parametrize("name", sorted(path.stem for path in WEIGHTS.glob("*.onnx")))
 def test_each_bundled_model_came_from_its_committed_recipe(name):
     made_with = bundled(name).card.recipe
-    committed = json.loads(json.dumps(asdict(make_recipe(as_written(name)))))
+    last_stage = read_values(f"{name}-further") if made_with.get("start_from") else as_written(name)
+    committed = json.loads(json.dumps(asdict(make_recipe(last_stage))))
     assert made_with == {key: committed[key] for key in made_with}
 
 
