@@ -32,7 +32,7 @@ def analyzer(verdict, confidence=0.9, **camera):
 
 
 @given(
-    st.builds(Verdict, st.sampled_from(Kind), st.sampled_from([None, *FAULTS]), *[st.booleans()] * 3),
+    st.builds(Verdict, st.sampled_from(Kind), st.sampled_from([None, *FAULTS]), *[st.booleans()] * 2),
     st.sampled_from([0.22, 0.9]),
     st.sampled_from([None, "dermoscopic", "camera"]),
 )

@@ -57,7 +57,7 @@ def test_each_method_diagnoses_as_its_paper_does(sample):
     assert grabcut.suspicious is not None
     assert 0 < fuzzy.melanoma_probability < 1
     assert (fuzzy.probabilities, fuzzy.suspicious, svm.suspicious) == (None, None, None)
-    assert tuple(svm.probabilities) == DIAGNOSES
+    assert {*svm.probabilities} == {*DIAGNOSES} - {"scc"}
     assert sum(svm.probabilities.values()) == pytest.approx(1, abs=1e-3)
 
 

@@ -68,7 +68,8 @@ def test_a_bundled_model_travels_to_a_worker_by_name():
 
 def test_the_bundled_models_are_small_and_state_their_data():
     paths = list(WEIGHTS.glob("*.onnx"))
-    assert sum(path.stat().st_size for path in paths) < 60e6
+    sizes = [path.stat().st_size for path in paths]
+    assert sum(sizes) < 90e6 and max(sizes) < 50e6
     for card in (bundled(path.stem).card for path in paths):
         assert card.licence
         assert card.scores

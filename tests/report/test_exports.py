@@ -53,13 +53,14 @@ def test_yolo(out):
 
 def test_isic_scores_are_balanced_and_withheld_rows_are_equal(out):
     priors = (0.1, 0.65, 0.05, 0.05, 0.05, 0.05, 0.05)
-    (line,) = write_exports(ResultsFolder(out), ["isic"], Card("", "diagnosis", (1, 1), priors=priors))
+    card = Card("", "diagnosis", (1, 1), classes=tuple(PROBABILITIES)[:7], priors=priors)
+    (line,) = write_exports(ResultsFolder(out), ["isic"], card)
     with (out / "exports/isic.csv").open() as file:
         header, *rows = csv.reader(file)
     scores = {image: np.array(cells, float) for image, *cells in rows}
-    assert header == ["image", "MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"] and line.endswith(": 2.")
-    odds = np.divide(list(PROBABILITIES.values()), priors)
-    assert scores["ISIC_0000002"] == pytest.approx(odds / odds.sum(), rel=1e-5)
+    assert header == ["image", "MEL", "NV", "BCC", "AKIEC", "BKL", "DF", "VASC"] and line.endswith(": 3.")
+    odds = np.divide(list(PROBABILITIES.values())[:7], priors)
+    assert scores["ISIC_0000001"] == pytest.approx(odds / odds.sum(), rel=1e-5)
     assert scores["ISIC_0000003"] == pytest.approx([1 / 7] * 7, rel=1e-5) and len(scores) == 4
 
 

@@ -69,10 +69,11 @@ def entries(folder, photo, result, count):
 def test_it_says_what_the_probability_means(photo, result):
     text = words(photo, result)
     assert "calibrated on 1,300 photos from two clinics." in text and "reach 12.5%" in text
-    assert "94% of 200 61% of 1,100 Other clinics\N{RIGHT SINGLE QUOTATION MARK} images Not measured" in text
-    point = CARD.operating_point | {"other_clinics": FAMILIAR | {"sensitivity": 0.8}}
-    text = words(photo, result, replace(CARD, operating_point=point))
-    assert "images 80% of 200" in text and "Not measured" not in text
+    assert "has not been measured on lesions that it was not fitted on" in text
+    sources = [FAMILIAR | {"source": "Ours"}, FAMILIAR | {"source": "Theirs", "sensitivity": 0.8}]
+    text = words(photo, result, replace(CARD, operating_point=CARD.operating_point | {"measured": sources}))
+    assert "Ours 94% of 200 61% of 1,100 Theirs 80% of 200" in text and "not been measured" not in text
+    assert "Range over the sources 80% to 94%" in text
     assert "no stated threshold" in words(photo, result, replace(CARD, operating_point={}))
 
 
@@ -122,7 +123,7 @@ def test_the_figure_carries_no_metadata(sample):
     photo = read_photo(file.getvalue())
     images = ElementTree.fromstring(figure_svg(photo, Analyzer().analyze(photo))).findall(".//{*}image")
     pictures = [base64.b64decode(image.get("href").partition(",")[2]) for image in images]
-    assert len(pictures) == 3 and not any(b"Jane" in picture or b"Exif" in picture for picture in pictures)
+    assert len(pictures) == 4 and not any(b"Jane" in picture or b"Exif" in picture for picture in pictures)
 
 
 def test_the_outline_is_drawn_where_it_is(browser, sample, tmp_path):

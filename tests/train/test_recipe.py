@@ -24,7 +24,7 @@ def as_written(name):
 @pytest.mark.parametrize("name", sorted(path.stem for path in WEIGHTS.glob("*.onnx")))
 def test_each_bundled_model_came_from_its_committed_recipe(name):
     made_with = bundled(name).card.recipe
-    last_stage = read_values(f"{name}-further") if made_with.get("start_from") else as_written(name)
+    last_stage = read_values(f"{name}-further") if made_with.get("start_from") == name else as_written(name)
     committed = json.loads(json.dumps(asdict(make_recipe(last_stage))))
     assert made_with == {key: committed[key] for key in made_with}
 
@@ -103,7 +103,7 @@ def test_fine_tuning_inherits_the_network_but_not_what_describes_the_old_data():
 
 
 def test_the_docs_name_all_that_a_recipe_can_say():
-    page = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text(encoding="utf-8")
     kinds = Recipe, TASKS["outline"], TASKS["diagnosis"], TASKS["suitability"]
     names = {entry.name for kind in kinds for entry in fields(kind) if entry.init} - {"recipe"}
     names |= {*AUGMENTATIONS, *LOSSES, *(path.stem for path in RECIPES.glob("*.toml"))}

@@ -95,10 +95,12 @@ def test_work_outlives_a_close_the_logo_and_back(page):
 def test_leaving_the_page_with_only_a_scale_set_is_asked_about(page):
     page.get_by_label("mm per pixel").click()
     set_scale(page, "0.02")
+    # Not by closing the tab: Chromium can crash when a tab that is half closed loses its context.
     with page.expect_event("dialog") as asked:
-        page.close(run_before_unload=True)
+        page.evaluate("setTimeout(() => location.reload())")
     assert asked.value.type == "beforeunload"
     asked.value.dismiss()
+    expect(page.get_by_label("mm per pixel")).to_have_value("0.02")
 
 
 @pytest.mark.parametrize("drop", ["Escape", "second click"])

@@ -16,7 +16,7 @@ from lesionkit.errors import InputError
 from lesionkit.gate import suitability
 from lesionkit.gate.advice import LEAST_CONFIDENCE, advice
 from lesionkit.gate.familiarity import is_unfamiliar
-from lesionkit.gate.quality import FEWEST_PIXELS_ACROSS, has_glare
+from lesionkit.gate.quality import FEWEST_PIXELS_ACROSS, SHARPNESS_SIDE_PX, has_glare, is_blurred
 from lesionkit.gate.suitability import Kind, Verdict
 from lesionkit.measure.measurements import measure, working_view
 from lesionkit.measure.ruler.find import find_ruler
@@ -196,7 +196,7 @@ class Analyzer:
             "poor_quality": verdict.fault,
             "unfamiliar": verdict.strange,
             "doubtful_outline": confidence is not None and confidence < LEAST_CONFIDENCE,
-            "blur": verdict.blurred,
+            "blur": is_blurred(photo.view(SHARPNESS_SIDE_PX).pixels),
             "glare": has_glare(view.pixels, outline.mask_in(view)),
             "low_resolution": measurements.diameter_px < FEWEST_PIXELS_ACROSS,
             "ruler_disagrees": result.ruler and result.ruler.contradicts(result.scale),

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from lesionkit.gate.quality import FAULTS
 
 LEAST_CONFIDENCE = 0.35
-"""Of the outline. Below it, the diagnosis is often of something other than the lesion."""
+"""Of the outline. Below it, most of what was outlined is probably not the lesion."""
 
 RETAKE = "Take a sharp close-up of the skin in white light, with the whole lesion in the middle."
 

@@ -16,7 +16,26 @@ FAULTS = {
 """What the gate's network grades from 0 to 1, each with its remedy."""
 
 FEWEST_PIXELS_ACROSS = 48  # a lesion's diameter
+SHARPNESS_SIDE_PX = 256
+_BLURRED_BELOW = 0.26  # on training photos, what a Gaussian blur of 0.6% of the width leaves
 _GLARE_SHARE = 0.03
+
+
+def sharpness(pixels: Pixels) -> float:
+    """The strength of the finest detail over that of detail four times as coarse, so contrast cancels.
+
+    `pixels` is the whole field, `SHARPNESS_SIDE_PX` wide.
+    """
+    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    scales = [cv2.GaussianBlur(grey, (0, 0), sigma) for sigma in (0.6, 1.2, 2.4, 4.8)]
+    # The edge of a vignette is out of focus in the sharpest photo.
+    lit = cv2.erode((scales[2] > 40).view(np.uint8), np.ones((21, 21), np.uint8))
+    fine, coarse = (cv2.norm(scales[i], scales[i + 1], cv2.NORM_L1, lit) for i in (0, 2))
+    return fine / coarse if coarse else 1.0
+
+
+def is_blurred(pixels: Pixels) -> bool:
+    return sharpness(pixels) < _BLURRED_BELOW
 
 
 def has_glare(pixels: Pixels, lesion: Mask) -> bool:

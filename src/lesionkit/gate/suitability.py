@@ -16,7 +16,6 @@ from lesionkit.segment.network import laid_out, working_size
 
 SMALLEST_SIDE_PX = 96
 _VIEW = (256, 192)  # the default outline's, so that the photo is resampled once for both
-_SOFT = 0.25  # a grade of blur or shake that shows at a glance
 
 
 class Kind(Enum):
@@ -39,7 +38,6 @@ class Verdict:
     kind: Kind
     fault: str | None = None
     strange: bool = False
-    blurred: bool = False
     inked: bool = False
 
 
@@ -79,6 +77,5 @@ def decide(seen: dict[str, float], limits: dict[str, Any]) -> Verdict:
         Kind.CAMERA if seen["camera"] > seen["dermoscopic"] else Kind.DERMOSCOPIC,
         worst if seen[worst] > limits[worst] else None,
         strange,
-        max(seen["blurred"], seen["shaken"]) > _SOFT,
         seen["ink"] > 0.5,
     )

@@ -60,7 +60,8 @@ def masked_sample(case: Case, size: Size) -> Sample:
 @dataclass(frozen=True)
 class OutlineTask(Task):
     loss_function: str = "bce_jaccard"
-    """Or `bce`, `dice`, `bce_dice` (0.2 and 0.8), `focal` (power 2), `tversky` (a missed pixel weighs 0.7),
+    """`bce_jaccard`, `bce`, `dice`, `bce_dice` (0.2 and 0.8), `focal` (power 2),
+    `tversky` (a missed pixel weighs 0.7),
     `focal_tversky` (power 0.75)."""
     hair_removal: bool = False
     """Black-hat and inpainting. The model then gets the same when it is used."""
