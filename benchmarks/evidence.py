@@ -71,8 +71,7 @@ def main() -> None:
     print(f"{len(rows)} answered melanomas of {len(cases)}. The malignant probability falls by:")
     for name, (top, drawn) in zip(FILLS, np.transpose(rows, (1, 2, 0)), strict=True):
         figures = (cell(estimate(np.mean, groups, values)) for values in (top, drawn, top - 2 * drawn))
-        print(f"{name}: {top.mean() / drawn.mean():.1f} times as much for the top fifth as for a random one")
-        print("  top {}, random {}, the first less twice the second {}".format(*figures))
+        print("{}: top fifth {}, random {}, the first less twice the second {}".format(name, *figures))
 
 
 if __name__ == "__main__":
