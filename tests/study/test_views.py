@@ -209,3 +209,16 @@ def test_damaged_copies_are_made_again_from_the_store(review):
     make(OUT / "corrections", dict.fromkeys(copies, b"{"))
     run()
     assert files_of(OUT / "corrections") == copies
+
+
+def test_the_sheets_of_a_large_report_are_marked_once_too(review, monkeypatch):
+    def banners():
+        return [sheet.read_text("utf-8").count("Out of date") for sheet in (OUT / "report").iterdir()]
+
+    monkeypatch.setattr("lesionkit.report.write.PHOTOS_A_SHEET", 1)
+    review.write_report()
+    review.exclude("a.png")
+    review.accept("b.png")
+    assert banners() == [1, 1]
+    review.write_report()
+    assert banners() == [0, 0]

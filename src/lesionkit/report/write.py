@@ -16,12 +16,12 @@ from lesionkit.models.card import Card
 from lesionkit.photo.photo import Photo
 from lesionkit.report.figure import figure_svg
 from lesionkit.report.render import STATUSES, percent, templates
+from lesionkit.study.stale import REPORT, SHEETS
 
 if TYPE_CHECKING:
     from lesionkit.study.worklist import Listed
 
 PHOTOS_A_SHEET = 50
-_SHEETS = "report"
 _GROUPS = {
     "suspicious": "Suspicious",
     "ok": STATUSES["ok"],
@@ -103,7 +103,7 @@ def write_report(
             for number, entry in enumerate(first)
         ]
         rows = _counted((_row(photo, "") for photo in inline), counts)
-    path = folder / "report.html"
+    path = folder / REPORT
     gallery = {"rows": None if len(inline) == 1 else rows, "ROW_FIELDS": _Row._fields, "GROUPS": _GROUPS}
     with atomic_file(path) as file:
         template = templates().get_template("report.html")
@@ -148,7 +148,7 @@ def _remove_sheets(folder: Path, start: int) -> None:
 
 
 def _sheet_name(index: int) -> str:
-    return f"{_SHEETS}/{index + 1}.html"
+    return f"{SHEETS}/{index + 1}.html"
 
 
 def _figure_text(entry: Entry) -> str:

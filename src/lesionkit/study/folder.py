@@ -19,22 +19,11 @@ from lesionkit.photo.read import read_photo
 from lesionkit.study import decisions, format_1
 from lesionkit.study.mask_files import show_mask
 from lesionkit.study.records import Queued, Stored
-from lesionkit.study.stale import LESIONS, MARK, TABLE, VIEWS, mark_stale
+from lesionkit.study.stale import LESIONS, MARK, REPORT, SHEETS, TABLE, VIEWS, mark_stale
 from lesionkit.study.store import FORMAT, SCHEMA, DamagedStoreError, StudyStore, open_store, store_path
 
 _RECORD, _STATE = "run.json", ".lesionkit"
-_NAMES = (
-    _RECORD,
-    TABLE,
-    MARK,
-    _STATE,
-    "report.html",
-    "report",
-    "masks",
-    "figures",
-    "exports",
-    decisions.FOLDER,
-)
+_NAMES = (_RECORD, TABLE, MARK, _STATE, REPORT, SHEETS, "masks", "figures", "exports", decisions.FOLDER)
 _LOCK_WAIT_S = 5
 _AGAIN = "Run `lesionkit analyze` again, into the same folder."
 
@@ -146,7 +135,7 @@ class ResultsFolder:
         for table in listed_outputs(self.path) & {TABLE, LESIONS}:
             remove(self.path / table)
         mark_stale(self.path, VIEWS)
-        remove(self.path / "report.html")
+        remove(self.path / REPORT)
 
     def _record_file(self) -> dict[str, Any]:
         with suppress(OSError, ValueError):

@@ -10,7 +10,8 @@ from lesionkit.files.outputs import listed_outputs
 
 MARK = "OUT-OF-DATE.txt"
 TABLE, PICTURES = "results.csv", "masks/ and figures/"
-OVERVIEWS = ("report.html", "exports/")
+REPORT, SHEETS = "report.html", "report"
+OVERVIEWS = (REPORT, "exports/")
 """The views that a decision leaves behind, because writing them takes a pass over all photos."""
 LESIONS, RECORDS = "lesions.csv", "patients"
 STUDY = f"{LESIONS} and {RECORDS}/"
@@ -44,14 +45,21 @@ def mark_stale(folder: Path, views: Collection[str]) -> None:
             write_atomically(path, text)
         else:
             remove(path)
-    for view in views:
-        if view.endswith(".html"):
-            add_banner(folder / view)
+    # The report is marked last, so that its banner stands for those of all its sheets.
+    if REPORT in views and not _has_banner(folder / REPORT):
+        for page in (*(folder / SHEETS).glob("[0-9]*.html"), folder / REPORT):
+            _add_banner(page)
 
 
-def add_banner(page: Path) -> None:
+def _has_banner(page: Path) -> bool:
+    with suppress(OSError), page.open("rb") as file:
+        file.seek(-len(_BANNER), os.SEEK_END)
+        return file.read() == _BANNER
+    return False
+
+
+def _add_banner(page: Path) -> None:
     """A page travels without its folder, so it says so itself. Appending costs the same at any size."""
-    with suppress(OSError), page.open("r+b") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - len(_BANNER), 0))
-        if file.read() != _BANNER:
+    if page.is_file() and not _has_banner(page):
+        with suppress(OSError), page.open("ab") as file:
             file.write(_BANNER)
