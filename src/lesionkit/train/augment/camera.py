@@ -43,6 +43,12 @@ def dark_skin(sample: Sample, rng: Generator) -> Sample:
     return curved(sample, LEVELS ** (1 - 0.25 * depth) * np.exp(-depth * np.array([0.65, 0.95, 1.2])))
 
 
+def haze(sample: Sample, rng: Generator) -> Sample:
+    """A veil of stray light or a misted glass, too thin for the gate to tell from a pale lesion."""
+    veil = rng.uniform(0.05, 0.45)
+    return curved(sample, (1 - veil) * LEVELS + veil * rng.uniform(0.75, 1))
+
+
 def grey(sample: Sample, rng: Generator) -> Sample:
     return Sample(
         cv2.cvtColor(cv2.cvtColor(sample.pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB), sample.mask

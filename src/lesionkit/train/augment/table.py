@@ -22,6 +22,7 @@ AUGMENTATIONS: dict[str, Callable[[Sample, Generator], Sample]] = {
         artefacts.ruler,
         camera.shading,
         camera.colour,
+        camera.haze,
         ashraf.hue_saturation_value,
         ashraf.rgb_shift,
         ashraf.brightness,
