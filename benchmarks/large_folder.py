@@ -4,7 +4,8 @@
 
 WORK is an empty folder, which keeps the results. The photos are one drawn photo, told apart by a last few
 bytes. So that the folder is all that is measured, the run gives each the same result and figure. The
-decisions go through the real models.
+decisions go through the real models. One is saved once the store and its copy are on the disk, and done once
+results.csv, its mask and its figure show it.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from lesionkit.photo.outline import Outline
 from lesionkit.photo.read import read_photo
 from lesionkit.photo.synthetic import synthetic_sample
 from lesionkit.report.figure import figure_svg
+from lesionkit.study.copies import write_copy
 
 DECISIONS = 10
 
@@ -63,17 +65,23 @@ def decide(results):
     outline = review.folder.get(names[0]).original.outline
     smaller = Outline(outline.points * 0.9 + 10, outline.size)
     review.correct(names[0], smaller)  # It loads the models.
+    saved = []
+
+    def timed_copy(*given):
+        write_copy(*given)
+        saved.append(time.perf_counter())
+
     for name in names[:: -len(names) // DECISIONS]:
         for action, given in (("accept", ()), ("exclude", ()), ("correct", (smaller,)), ("undo", ())):
-            wall, cpu = time.perf_counter(), time.process_time()
-            getattr(review, action)(name, *given)
-            times[action].append((time.perf_counter() - wall, time.process_time() - cpu))
+            with patch("lesionkit.batch.review.write_copy", timed_copy):
+                start = time.perf_counter()
+                getattr(review, action)(name, *given)
+                times[action].append((saved[-1] - start, time.perf_counter() - start))
     for action, each in times.items():
-        walls, cpus = zip(*each, strict=True)
-        print(
-            f"{action} among {len(names):,}: median {median(walls):.3f} s, longest {max(walls):.3f} s; "
-            f"median {median(cpus):.3f} s of CPU"
-        )
+        for what, own in zip(("saved", "done"), zip(*each, strict=True), strict=True):
+            print(
+                f"{action} among {len(names):,}, {what}: median {median(own):.3f} s, longest {max(own):.3f} s"
+            )
     print(f"Stale afterwards: {', '.join(review.stale)}")
 
 

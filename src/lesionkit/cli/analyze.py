@@ -85,6 +85,8 @@ def analyze(
     scheduler: batches.SchedulerOption = None,
 ) -> None:
     """Outline, measure and diagnose each photo's lesion."""
+    default = method == "default"
+    prepare_process(diagnosis=default and not classifier, outline=default and not segmenter)
     from lesionkit.analysis.analyzer import Analyzer
     from lesionkit.batch.analyze import analyze_batch, analyze_each
     from lesionkit.batch.options import Options
@@ -117,7 +119,6 @@ def analyze(
         crf=crf,
     )
     where = Workers(workers, processes=True, scheduler=scheduler)
-    prepare_process()
     if output:
         summary = analyze_batch(
             inputs,

@@ -48,7 +48,12 @@ def say(lines: Iterable[str], *, aside: bool = False) -> None:
         print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 
 
-def prepare_process() -> None:
+def prepare_process(**wanted: bool) -> None:
+    """Call it before other imports: the gate, and the `wanted` bundled models, then load on other cores."""
+    from lesionkit.models.model import bundled
+
+    for name in ("suitability", *filter(wanted.get, wanted)):
+        bundled(name).load_ahead()
     import cv2
 
     cv2.setNumThreads(1)  # each core has a photo of its own

@@ -25,12 +25,12 @@ def segment(
     scheduler: batches.SchedulerOption = None,
 ) -> None:
     """Write each photo's mask, and nothing else."""
+    prepare_process(outline=method == "default" and not segmenter)
     from lesionkit.analysis.analyzer import Analyzer
     from lesionkit.batch.options import Options
     from lesionkit.batch.segment import segment_batch
     from lesionkit.batch.workers import Workers
 
-    prepare_process()
     summary = segment_batch(
         inputs,
         output,

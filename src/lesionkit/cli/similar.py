@@ -31,6 +31,7 @@ def similar(
     as_json: JsonOption = False,
 ) -> None:
     """Find the cases of your own archive that look most like each lesion, never of the same patient."""
+    prepare_process(diagnosis=True, outline=True)
     from lesionkit.batch.archive import Archive
     from lesionkit.batch.options import Options
     from lesionkit.batch.plan import Plan
@@ -40,7 +41,6 @@ def similar(
 
     if output and output.suffix != ".html":
         raise InputError(f"The output is one page, such as similar.html, not {output}.")
-    prepare_process()
     hints = replace(hints_from(column, word, dates), shared=True)
     known, plan = Archive(archive, hints), Plan(inputs, Options(table=table, hints=hints if table else None))
     if output:
