@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lesionkit.clean.black_hat import inpaint_hair
+from lesionkit.clean.surround import darken_surround
 from lesionkit.models.model import Model
 from lesionkit.photo.geometry import Pixels
 from lesionkit.segment.crf import Crf
@@ -19,6 +20,7 @@ class Stages:
 
     def cleaned(self, pixels: Pixels) -> Pixels:
         as_trained = self.model.card.recipe.get("settings", {}).get("hair_removal")
+        pixels = darken_surround(pixels)
         return (
             inpaint_hair(pixels)
             if (as_trained if self.hair_removal is None else self.hair_removal)
