@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -10,7 +11,10 @@ from drawn import SKIN, ellipse, grown, revisit
 from drawn_clinic import ANALYZER, BLACK, Clinic, mole
 from drawn_visits import OVAL, SIZE, blotched, lesion
 from PIL import ExifTags, Image
+from plain_method import dermoscopic
 
+from lesionkit.analysis.analyzer import Analyzer
+from lesionkit.analysis.method import Found
 from lesionkit.batch import follow_work
 from lesionkit.batch.analyze import analyze_batch
 from lesionkit.batch.review import Review
@@ -224,3 +228,65 @@ def test_a_users_own_patients_folder_is_in_the_way_of_a_study_alone(clinic):
     with pytest.raises(WriteError, match="patients exists"):
         clinic.run()
     assert (own / "notes.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize("absent", [0, 1], ids=["the baseline", "the last"])
+def test_a_visit_whose_photo_is_missing_clears_no_lesion(clinic, absent):
+    names = [clinic.add("Ann", "1", f"202{i}-01-01", revisit(mole(1), 30 * i, 1.1)) for i in range(2)]
+    clinic.add("Ann", "2", "2021-01-01", mole(2))
+    clinic.rows += [("gone.jpg", "Bob", "1", "2021-01-01"), ("second-shot.jpg", "Ann", "2", "2021-01-01")]
+    away = (clinic.photos / names[absent]).rename(clinic.table.with_name("away"))
+    clinic.run()
+    rows = clinic.lesions
+    assert {lesion: row["standing"] for lesion, row in rows.items()} == {
+        ("Ann", "1"): "unassessed",
+        ("Bob", "1"): "unassessed",
+        ("Ann", "2"): "not_flagged",
+    }
+    assert names[absent] in rows["Ann", "1"]["reason"] and "gone.jpg" in clinic.record("Bob", "1")
+
+    away.rename(clinic.photos / names[absent])
+    del clinic.rows[-2]
+    clinic.run()
+    assert [row["standing"] for row in clinic.lesions.values()] == ["not_flagged"] * 2
+    assert len(list((clinic.study / "patients").iterdir())) == 1
+
+
+def test_excluding_the_last_visit_does_not_clear_the_lesion_on_an_old_photo(clinic):
+    clinic.add("Ann", "1", "2020-01-01", mole(1))
+    last = clinic.add("Ann", "1", "2021-01-01", grown(mole(1), OVAL, 1.3))
+    clinic.run()
+    Review(clinic.study, ANALYZER).exclude(last)
+    row = clinic.lesions["Ann", "1"]
+    assert row["standing"] == "unassessed" and "2021-01-01" in row["reason"]
+
+
+def widened(outline, factor):
+    centre = outline.points.mean(axis=0)
+    return Outline(centre + factor * (outline.points - centre), outline.size)
+
+
+@pytest.mark.parametrize("later", ["accepted under another method", "touched up"])
+def test_one_outline_drawn_in_another_style_is_no_change(clinic, monkeypatch, later):
+    first, second = (clinic.add("Ann", "1", f"202{i}-01-01", revisit(mole(1), 30 * i, 1.1)) for i in range(2))
+    clinic.run()
+    review = Review(clinic.study, ANALYZER)
+    review.correct(first, widened(review.current(first).result.outline, 0.82))
+    if later == "touched up":
+        review.correct(second, widened(review.current(second).result.outline, 1.02))
+    else:
+        review.accept(second)
+        method = ANALYZER.method
+        other = replace(
+            method, name="other", outline=lambda *given: Found(widened(method.outline(*given).outline, 1.2))
+        )
+        monkeypatch.setattr("drawn_clinic.ANALYZER", Analyzer(other, judge=dermoscopic))
+        clinic.run()
+    assert clinic.lesions["Ann", "1"]["changed"] == "false"
+
+
+def test_a_date_in_the_future_and_a_table_left_out_are_named(clinic):
+    clinic.add("Ann", "1", "2152-01-01", mole(1))
+    assert "that lie in the future (1): 2152-01-01" in clinic.run()
+    lines = analyze_batch(clinic.photos, clinic.study, ANALYZER).lines()
+    assert any("no lesions.csv and no records" in line for line in lines)

@@ -31,7 +31,8 @@ from lesionkit.study.stale import LESIONS, PICTURES, RECORDS, mark_stale
 from lesionkit.study.store import DamagedStoreError, StudyStore
 
 _UNAPPLIED = "Decisions kept but not applied, because their photo has changed or is not among the inputs"
-_ADOPTED = "Edited masks taken as corrections"
+_ADOPTED = "Edited masks taken as corrections, each by its largest piece"
+_NO_STUDY = "Without the table of patients and lesions, this folder has no lesions.csv and no records."
 _IN_THE_WAY = "Masks NOT written, because a person's file has the name; the next run takes it as a correction"
 
 
@@ -91,6 +92,8 @@ def _write_folder(
             "started": _now(),
             "finished": None,
         }
+        if not plan.is_study and LESIONS in listed_outputs(folder.path):
+            summary.closing.append(_NO_STUDY)
         folder.withdraw_overviews()
         folder.write_record(record)
         with folder.store() as store:
@@ -130,6 +133,7 @@ class _Run:
         self._summary.closing += merge_copies(store)
         self._take_edits()
         store.begin_run(self._stems)
+        store.put_missing(plan.missing)
         store.commit()
         sweep_pictures(self._folder, set(self._stems.values()))
 

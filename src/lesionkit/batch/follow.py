@@ -135,10 +135,17 @@ def _basis(store: StudyStore, lesions: list[Followed], record: str) -> str:
     """Of all that a patient's rows and record show."""
     photos, elsewhere = [p for lesion in lesions for p in lesion.photos], store.note(ELSEWHERE) or {}
     facts = [
-        (p.image, p.basis, to_json(p.visit), store.copies(p.digest, p.image), elsewhere.get(p.image))
+        (
+            p.image,
+            p.basis,
+            is_drawn(p),
+            to_json(p.visit),
+            store.copies(p.digest, p.image),
+            elsewhere.get(p.image),
+        )
         for p in photos
     ]
-    return key_of(facts, [(lesion.lesion_id, lesion.excluded) for lesion in lesions], record)
+    return key_of(facts, [(lesion.lesion_id, lesion.excluded, lesion.missing) for lesion in lesions], record)
 
 
 def _is_current(store: StudyStore, patient: Patient, record: str) -> bool:
@@ -150,11 +157,11 @@ def _is_current(store: StudyStore, patient: Patient, record: str) -> bool:
 
 def _job(store: StudyStore, wanted: Iterable[tuple[str, tuple[Stored, ...]]]) -> NoteJob:
     """Those of the notes that the store lacks."""
-    asked, photos = [], dict[str, tuple[Stored, bool]]()
+    asked, photos = [], dict[str, Stored]()
     for topic, about in wanted:
         if store.note(topic, *(key := note_key(*about))) is None:
             asked.append(Asked(topic, tuple(photo.image for photo in about), *key))
-            photos |= {photo.image: (photo, is_drawn(photo)) for photo in about}
+            photos |= {photo.image: photo for photo in about}
     return NoteJob(asked, photos)
 
 

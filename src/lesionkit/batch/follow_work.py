@@ -5,15 +5,16 @@ from typing import Any, NamedTuple
 from lesionkit.change.kin import signature
 from lesionkit.change.pair import Sighting, measure_step
 from lesionkit.change.registration import is_same_lesion
-from lesionkit.change.transform import square_round
+from lesionkit.change.transform import IDENTITY, overlap, square_round
 from lesionkit.photo.read import read_photo
 from lesionkit.report.embed import jpeg_url
 from lesionkit.study.folder import source_bytes
-from lesionkit.study.followed import CLOSE_UP, STEP, TWINS
+from lesionkit.study.followed import CLOSE_UP, STEP, TWINS, is_drawn
 from lesionkit.study.records import Stored
 
 CLOSE_UP_PX = 420
 CLOSE_UP_MARGIN = 0.7  # of the lesion's width on each side: enough to fill its square at any turn
+_TOUCHED_UP = 0.85  # the Jaccard with the method's outline, above which a person only mended that
 
 
 class Asked(NamedTuple):
@@ -26,10 +27,10 @@ class Asked(NamedTuple):
 
 
 class NoteJob(NamedTuple):
-    """`photos` has each one that is asked about, and whether its outline is a person's."""
+    """`photos` has each one that is asked about."""
 
     asked: list[Asked]
-    photos: dict[str, tuple[Stored, bool]]
+    photos: dict[str, Stored]
 
 
 def make_notes(job: NoteJob) -> tuple[list[tuple[str, Any, str, str]], dict[str, str]]:
@@ -40,13 +41,18 @@ def make_notes(job: NoteJob) -> tuple[list[tuple[str, Any, str, str]], dict[str,
         try:
             for image in images:
                 if image not in opened:
-                    stored, drawn = job.photos[image]
-                    opened[image] = Sighting(read_photo(source_bytes(stored)), stored.result, drawn)
+                    opened[image] = _sighting(job.photos[image])
             notes.append((topic, _MAKERS[topic](*(opened[image] for image in images)), name, basis))
         except Exception as error:  # one strange pair must not end a night's run
             failures[image] = str(error) or type(error).__name__
         opened = {image: sighting for image, sighting in opened.items() if last_use[image] > index}
     return notes, failures
+
+
+def _sighting(stored: Stored) -> Sighting:
+    drawn, found, own = is_drawn(stored), stored.original.outline, stored.result.outline
+    alike = drawn and not stored.given_mask and found and own and overlap(found, own, IDENTITY) > _TOUCHED_UP
+    return Sighting(read_photo(source_bytes(stored)), stored.result, drawn, bool(alike))
 
 
 def _close_up(visit: Sighting) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from lesionkit.photo.decode import PhotoError, file_bytes
 from lesionkit.photo.pairing import pair_masks
 from lesionkit.photo.scale import Scale
 from lesionkit.photo.taken import taken_on
-from lesionkit.study.records import Visit
+from lesionkit.study.records import Missing, Visit
 
 if TYPE_CHECKING:
     from lesionkit.datasets.row import Row
@@ -37,6 +37,7 @@ class Plan:
         self._masks: dict[str, tuple[Path, ...]] = {}
         self._dates: dict[str, tuple[datetime.date, str]] = {}
         self.is_study = False
+        self.missing: Missing = {}
         if options.table:
             self._join(Path(options.table))
         if options.masks:
@@ -86,6 +87,15 @@ class Plan:
             self.summary.notices += listed(
                 alone, "Photos without a lesion's id, each listed as a lesion of its own"
             )
+            self._note_missing(match.unused)
+
+    def _note_missing(self, rows: list[Row]) -> None:
+        """Not undated rows of lesions without any photo: a data set's table may describe a larger set."""
+        present = {(row.patient_id, row.lesion_id) for row, _ in self._rows.values() if row.lesion_id}
+        for row in rows:
+            if row.image and (row.date or (row.patient_id, row.lesion_id) in present):
+                lesion = row.patient_id or "", row.lesion_id or row.image
+                self.missing.setdefault(lesion, []).append((str(row.date or ""), row.image))
 
     def _date_from_files(self, images: list[str]) -> None:
         for image in images:

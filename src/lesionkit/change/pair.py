@@ -39,11 +39,15 @@ SAME_PHOTO_LEVELS = 4  # what saving a photo again does to a thumbnail of it, in
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """A photo of a lesion with its result. `drawn` says that the outline is a person's."""
+    """A photo of a lesion with its result. `drawn` says that the outline is a person's.
+
+    One that is only `touched_up` is still in the method's style, which may not be the person's.
+    """
 
     photo: Photo
     result: Result
     drawn: bool = False
+    touched_up: bool = False
 
     @cached_property
     def scene(self) -> Scene:
@@ -96,9 +100,11 @@ def measure_step(before: Sighting, after: Sighting) -> Step:
     canvas, *layers = laid(before.scene, after.scene, transform, lead)
     shared, clarity = [layer.outline for layer in layers], 1.0
     own, cut_off = [visit.scene.outline for visit in visits], [visit.cut_off for visit in visits]
-    if not (before.drawn and after.drawn):
-        led = 1 - lead
-        shared[led], clarity = carry(canvas, layers[lead], layers[led])
+    both_drawn, led = before.drawn and after.drawn, 1 - lead
+    one_style = both_drawn and before.touched_up == after.touched_up
+    carried = None if one_style else carry(canvas, layers[lead], layers[led])
+    if carried and not (both_drawn and carried.clarity < LEAST_CLARITY):
+        shared[led], clarity = carried
         points = moved(shared[led].points, transform if led else IDENTITY)
         cut_off[led] = _leaves_view(canvas, shared[led], layers[led], visits[led].cut_off)
         field = visits[led].photo.field
@@ -207,7 +213,7 @@ def _sized(
             on_skin_wider > MARGIN,
             on_skin_wider < -MARGIN,
         ):
-            grew, doubt = None, "Growth cannot be judged: the scales and the skin give different answers."
+            grew, doubt = None, "Growth cannot be judged: the skin contradicts the scales. Check them."
     return replace(
         step,
         grew=grew,

@@ -23,13 +23,14 @@ _MOST_COPIES = 50
 class Match:
     """Each photo's row, and what could not be paired.
 
-    `moved` rows name a folder that is
-    nowhere to be found, and were paired by the rest of their path.
+    `unused` are the rows that got no photo. `moved` rows name a folder that is nowhere to be found, and
+    were paired by the rest of their path.
     """
 
     table: str
     doubts: Sequence[Problem] = ()
     rows: dict[str, Row] = field(default_factory=dict)
+    unused: list[Row] = field(default_factory=list)
     unmatched_rows: list[str] = field(default_factory=list)
     unmatched_photos: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
@@ -189,6 +190,7 @@ class Photos:
                 match.conflicts.append(f"{name} ({', '.join(disputed)})")
         for index, row in enumerate(rows):
             if index not in used:
+                match.unused.append(row)
                 (match.ambiguous if index in ambiguous else match.unmatched_rows).append(
                     row.image or f"({row.place})"
                 )

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache, partial
 from itertools import islice
 from pathlib import Path
@@ -164,12 +165,13 @@ def _reader(
     cells = sorted(rows, key=rows.__getitem__)
     where = f'under "{header}" in {sheet.source}'
     if role == "date":
-        dates = read_dates(cells, hints.dates)
+        dates, today = read_dates(cells, hints.dates), date.today()
         table.understood.extend([f"Dates {where} are read {dates.order}."] * bool(dates.order))
         fix = "--dates day-first or --dates month-first says which"
         for some, what in (
             (dates.doubtful, f"whose day and month are in doubt; {fix}"),
             (dates.unreadable, "that cannot be read"),
+            ([cell for cell, day in dates.by_cell.items() if day > today], "that lie in the future"),
         ):
             table.problems.extend(
                 listed([f"{cell} (row {rows[cell]})" for cell in some], f"Dates {where} {what}")

@@ -98,7 +98,8 @@ def lesion_pictures(lesion: Followed) -> LesionPictures:
 def _cautions(lesion: Followed) -> list[str]:
     """On the last visit's photos, and on comparing them. What withholds a diagnosis is in the reason."""
     steps = lesion.timeline.steps_to(len(lesion.days) - 1)
-    found = [COMPARE_WARNINGS[code] for _, step in steps for code in step.warnings]
+    said = ["different_lesion"] * bool(lesion.timeline.strangers)
+    found = [COMPARE_WARNINGS[code] for _, step in steps for code in step.warnings if code not in said]
     codes = (code for photo in lesion.latest for code in photo.result.warnings if code not in WITHHOLDING)
     return list(dict.fromkeys([*found, *(WARNINGS.get(code, code) for code in codes)]))
 

@@ -169,7 +169,7 @@ def source_bytes(stored: Stored) -> bytes:
     try:
         content = file_bytes(stored.source)
     except PhotoError as error:
-        raise InputError(f"{stored.source}: {error} If it has moved: {_AGAIN}") from error
+        raise InputError(f"{stored.source}: {error} It may have moved. {_AGAIN}") from error
     if not digest(content).startswith(stored.digest):
         raise InputError(f"{stored.source} has changed since it was analysed. {_AGAIN}")
     return content

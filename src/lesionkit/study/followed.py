@@ -45,19 +45,20 @@ class Patient(NamedTuple):
 
 
 def patients_of(store: StudyStore, patient_id: str | None = None) -> Iterator[Patient]:
-    for name, lesions in groupby(store.lesions(patient_id), lambda lesion: lesion.patient_id):
-        ids = tuple(lesion.lesion_id for lesion in lesions)
+    for name, lesions in groupby(store.lesion_ids(patient_id), lambda lesion: lesion[0]):
+        ids = tuple(lesion_id for _, lesion_id in lesions)
         yield from [Patient(name, ids)] if name else (Patient("", (one,)) for one in ids)
 
 
 def patient_with(store: StudyStore, patient_id: str, lesion_id: str) -> Patient | None:
     if not patient_id:  # without a search among all lesions that have no patient
-        return Patient("", (lesion_id,)) if lesion_id and store.visits("", lesion_id) else None
+        known = lesion_id and (store.visits("", lesion_id) or store.missing("", lesion_id))
+        return Patient("", (lesion_id,)) if known else None
     return next((each for each in patients_of(store, patient_id) if lesion_id in each.lesion_ids), None)
 
 
 def is_drawn(photo: Stored) -> bool:
-    return photo.result.outline != photo.original.outline or bool(photo.given_mask)
+    return photo.review == "corrected" or bool(photo.given_mask)
 
 
 def note_key(*photos: Stored) -> tuple[str, str]:
@@ -67,19 +68,27 @@ def note_key(*photos: Stored) -> tuple[str, str]:
 
 @dataclass(frozen=True)
 class Followed:
-    """One lesion. `photos` are by date, the undated first, and without those that a person excluded."""
+    """One lesion. `photos` are by date, the undated first, and without those that a person excluded.
+
+    `excluded` has the dates of those. `missing` has the date and the name of each photo that was not found,
+    unless its visit has another.
+    """
 
     store: StudyStore
     patient_id: str
     lesion_id: str
     photos: list[Stored]
-    excluded: int
+    excluded: list[str]
+    missing: list[tuple[str, str]]
 
     @classmethod
     def load(cls, store: StudyStore, patient_id: str, lesion_id: str) -> Followed:
         every = store.visits(patient_id, lesion_id)
         kept = [photo for photo in every if photo.review != "excluded"]
-        return cls(store, patient_id, lesion_id, kept, len(every) - len(kept))
+        excluded = [photo.visit.date for photo in every if photo.review == "excluded"]
+        dates = {photo.visit.date for photo in kept} - {""}
+        missing = [photo for photo in store.missing(patient_id, lesion_id) if photo[0] not in dates]
+        return cls(store, patient_id, lesion_id, kept, excluded, sorted(missing))
 
     @cached_property
     def undated(self) -> list[Stored]:

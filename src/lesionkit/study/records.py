@@ -25,6 +25,10 @@ class Visit:
     columns: dict[str, str] = field(default_factory=dict)
 
 
+type Missing = dict[tuple[str, str], list[tuple[str, str]]]
+"""By patient and lesion, the date and the name of each photo that the table has and the inputs lack."""
+
+
 class Lesion(NamedTuple):
     patient_id: str
     lesion_id: str

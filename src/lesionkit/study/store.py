@@ -16,11 +16,12 @@ from lesionkit.analysis.result import Result
 from lesionkit.errors import InputError
 from lesionkit.files.hashes import checksum_in
 from lesionkit.study.decisions import FOLDER, Decision
-from lesionkit.study.records import Lesion, Queued, Stored, Visit
+from lesionkit.study.records import Lesion, Missing, Queued, Stored, Visit
 
 FORMAT = 2
 _COMMIT_EVERY_S = 1.0
 _PAGE = 100
+_MISSING = "missing"
 _DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR  # the last, for a missing table
 # A visit is one photo. Its `position` is null unless the last run has done it, and its `stem` is empty once
 # its files are gone. Names of files and users' text are JSON, which can hold what is not UTF-8.
@@ -154,10 +155,25 @@ class StudyStore:
         return [name for (name,) in self.db.execute("SELECT * FROM patients ORDER BY 1")]
 
     def lesions(self, patient_id: str | None = None) -> list[Lesion]:
-        """Of one patient, or of all."""
+        """Those with a photo, of one patient or of all."""
         where, given = ("1", []) if patient_id is None else ("patient_id = ?", [patient_id])
         found = self.db.execute(f"SELECT * FROM lesions WHERE {where} ORDER BY 1, 2", given)
         return [Lesion(*row) for row in found]
+
+    def put_missing(self, missing: Missing) -> None:
+        self.drop_notes([_MISSING], ())
+        for lesion, photos in missing.items():
+            self.put_note(_MISSING, photos, json.dumps(lesion))
+
+    def missing(self, patient_id: str, lesion_id: str) -> list[tuple[str, str]]:
+        return self.note(_MISSING, json.dumps([patient_id, lesion_id])) or []
+
+    def lesion_ids(self, patient_id: str | None = None) -> list[tuple[str, str]]:
+        """The same as `lesions`, and those whose photos are all missing. Each has its patient's id first."""
+        start = "[" if patient_id is None else json.dumps([patient_id])[:-1] + ","
+        query = "SELECT name FROM notes WHERE topic = ? AND name BETWEEN ? AND ?"
+        missing = {tuple(_parsed(name)) for (name,) in self.db.execute(query, [_MISSING, start, f"{start}~"])}
+        return sorted(missing | {lesion[:2] for lesion in self.lesions(patient_id)})
 
     def visits(self, patient_id: str, lesion_id: str) -> list[Stored]:
         """By date, with the undated first."""

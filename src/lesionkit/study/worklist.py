@@ -18,6 +18,7 @@ STANDINGS: tuple[Standing, ...] = get_args(Standing)
 LABELS = dict(
     zip(STANDINGS, ("Changed", "Suspicious", "Not assessed", "Worth a look", "Not flagged"), strict=True)
 )
+_NO_THRESHOLD = "This classifier has no threshold for what is suspicious. The default method has one."
 
 
 @dataclass(frozen=True)
@@ -117,17 +118,18 @@ def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], rec
             else "one visit"
         )
         reason.append(f"Below the threshold, at {percent(probability)} for a malignancy; {change}.")
-    reason += [f"Photos that a person excluded: {lesion.excluded}."] * bool(lesion.excluded)
+    reason += [f"Photos that a person excluded: {len(lesion.excluded)}."] * bool(lesion.excluded)
     last = next((photo.result.measurements for photo in (*lesion.chosen[-1:], *lesion.undated)), None)
     followed_mm = timeline.diameters_mm[-1] if days else None
+    partly = lesion.undated or lesion.missing
     return Listed(
         patient_id=lesion.patient_id,
         lesion_id=lesion.lesion_id,
         visits=len(days) + len(lesion.undated),
         first_date=days[0][0].visit.date if days else None,
         last_date=days[-1][0].visit.date if days else None,
-        grew=timeline.grew or (None if lesion.undated else timeline.grew),
-        changed=timeline.changed or (None if lesion.undated else timeline.changed),
+        grew=timeline.grew or (None if partly else timeline.grew),
+        changed=timeline.changed or (None if partly else timeline.changed),
         diameter_change=timeline.diameter_change,
         malignant_probability=probability if diagnoses else None,
         reason=" ".join(reason),
@@ -143,8 +145,12 @@ def listed_lesion(lesion: Followed, unlike: bool | None, mix_ups: list[str], rec
 
 def _doubts(lesion: Followed, suspicious: bool | None) -> Iterator[str]:
     """Whatever keeps it from being cleared."""
+    for date, image in lesion.missing:
+        yield f"The photo{f' of {date}' * bool(date)}, {image}, was not among the inputs."
+    if lesion.days and (last := max(lesion.excluded, default="")) > lesion.days[-1][0].visit.date:
+        yield f"The last visit, of {last}, has no photo left."
     if not lesion.photos:
-        yield "It has no photo left."
+        yield from ["It has no photo left."] * bool(lesion.excluded)
     elif suspicious is None and len(lesion.days) - 1 not in lesion.timeline.strangers:
         yield f"No diagnosis. {_why_unassessed((lesion.chosen[-1:] or lesion.undated)[0])}"
     for index in lesion.timeline.strangers:
@@ -160,5 +166,5 @@ def _doubts(lesion: Followed, suspicious: bool | None) -> Iterator[str]:
 def _why_unassessed(photo: Stored) -> str:
     result = photo.result
     causes = [result.message, *(WARNINGS[code] for code in result.warnings if code in WITHHOLDING)]
-    unsaid = "The classifier has no threshold." if result.diagnosis else "No probability was given."
+    unsaid = _NO_THRESHOLD if result.diagnosis else "No probability was given."
     return f"{next(filter(None, causes), unsaid)} {result.advice or ''}".strip()
