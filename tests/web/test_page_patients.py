@@ -77,8 +77,12 @@ def test_a_decision_on_one_visit_updates_its_timeline(browser, study):
         expect(fact(page, "Area")).to_be_visible()
         answered(page, page.get_by_role("button", name="Exclude").click)
         page.go_back()
-        expect(page.locator("#record .verdict")).to_contain_text("no change measured since 2020-01-01")
-        expect(page.locator("#lesion-list [aria-current=true]")).to_contain_text("Not flagged")
+        expect(page.locator("#record .verdict")).to_contain_text(
+            "The last visit, of 2022-01-01, has no photo left."
+        )
+        expect(page.locator("#lesion-list [aria-current=true]")).to_have_attribute(
+            "title", re.compile("no photo left")
+        )
 
 
 def test_the_review_finds_a_photo_by_its_name_or_its_patient(browser, study):
