@@ -65,6 +65,7 @@ def decide(results):
     outline = review.folder.get(names[0]).original.outline
     smaller = Outline(outline.points * 0.9 + 10, outline.size)
     review.correct(names[0], smaller)  # It loads the models.
+    review.undo(names[0])
     saved = []
 
     def timed_copy(*given):

@@ -180,11 +180,10 @@ class Review:
         self, before: Stored, decision: Decision, *, edited: bool = False
     ) -> tuple[Stored, Decision]:
         """A decision without a time is appended. Once it is stored, no failure to write a view undoes it."""
-        folder, result, figure = self.folder, before.result, None
+        folder, result, photo = self.folder, before.result, None
         if not obeys(result, decision, before.original):
             photo, options = read_photo(source_bytes(before)), from_json(Options, before.options)
             result = decided(self.analyzer, photo, before.original, decision, options)
-            figure = figure_svg(photo, result)
         was_stale = self.stale
         mark_stale(folder.path, VIEWS)
         with folder.store() as store:
@@ -197,8 +196,8 @@ class Review:
             if edited:
                 keep_edit(folder.path, folder.path / mask_of(before.stem))
             write_copy(folder.path, decision)
-            if figure:
-                put_figure(after, figure)
+            if photo:
+                put_figure(after, figure_svg(photo, result))
             if show_mask(after, decision) and PICTURES not in was_stale:
                 stale.remove(PICTURES)
         with suppress(WriteError):
