@@ -53,7 +53,7 @@ def fitted(card: Card, cases: Sequence[Case], logits: np.ndarray, population: st
             continue
         sources, melanoma = [mix.source(case) for case in own], [bool(case.melanoma) for case in own]
         sizes = Counter(sources)
-        weights = np.array([sizes[source] ** -0.5 for source in sources])
+        weights = np.array([1 / sizes[source] for source in sources])
         possible = np.array([case.possible() for case in own])
         one = fit_calibration(card, logits[chosen], possible, weights / weights.mean())
         one = replace(one, population=f"{len(own):,} {population}, weighted to {one.priors[0]:.0%} melanomas")
