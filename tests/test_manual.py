@@ -11,7 +11,6 @@ from pathlib import Path
 
 import openpyxl
 import pytest
-import typer
 from browsing import serving
 from made_data import save
 
@@ -69,7 +68,7 @@ def files(tmp_path_factory):
 def run_command(line, monkeypatch):
     words = shlex.split(line, comments=True)
     if NOT_RUN.match(line):
-        typer.main.get_command(app).commands[words[1]].make_context(words[1], words[2:])
+        app.commands[words[1]].make_context(words[1], words[2:])
         return
     monkeypatch.setattr(sys, "argv", words + SHORT_TRAINING * (words[1] == "train"))
     with pytest.raises(SystemExit) as stop:
@@ -104,7 +103,7 @@ def test_the_examples_run(name, files, tmp_path, monkeypatch):
 def test_what_the_prose_names_is_there(name):
     text = PAGES[name].read_text(encoding="utf-8")
     prose = " ".join(re.sub(r"(?ms)^```.*?^```", "", text).split())
-    commands = typer.main.get_command(app).commands.values()
+    commands = app.commands.values()
     options = {
         flag for command in commands for one in command.params for flag in one.opts + one.secondary_opts
     }

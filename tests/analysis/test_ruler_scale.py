@@ -6,10 +6,10 @@ import json
 import cv2
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from drawn_clinic import Clinic, mole
 from drawn_rulers import AMBIGUOUS, TUNED, with_ruler
 from PIL import Image
-from typer.testing import CliRunner
 
 from lesionkit import Analyzer
 from lesionkit.analysis.result import Result

@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from made_data import save
 from patch_model import patch_model
-from typer.testing import CliRunner
 
 from lesionkit import Analyzer
 from lesionkit.batch.analyze import analyze_batch

@@ -10,13 +10,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from photo_files import encoded, make
 from PIL import Image
 from plain_method import files_of, rows_of
 
 from lesionkit.batch.analyze import analyze_batch
 from lesionkit.batch.workers import Workers
-from lesionkit.cli.main import main
+from lesionkit.cli.main import app, main
 from lesionkit.photo.masks import read_mask
 
 LESIONKIT = [sys.executable, "-c", "from lesionkit.cli.main import main; main()"]
@@ -191,3 +192,11 @@ def test_garbage_collection_resumes_after_the_start():
     )
     done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
     assert done.stdout.split()[-1] == "True"
+
+
+def test_ctrl_c_ends_with_a_code_of_its_own(monkeypatch, tmp_path):
+    def interrupted(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("lesionkit.batch.segment.segment_batch", interrupted)
+    assert CliRunner().invoke(app, ["segment", str(tmp_path), "-o", str(tmp_path)]).exit_code == 130

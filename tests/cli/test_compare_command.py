@@ -2,9 +2,9 @@ import json
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from drawn import SKIN, grown, revisit
 from PIL import Image
-from typer.testing import CliRunner
 
 from lesionkit.cli.main import app
 from lesionkit.errors import InputError

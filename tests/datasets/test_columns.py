@@ -4,8 +4,8 @@ import datetime
 import json
 
 import pytest
+from click.testing import CliRunner
 from made_data import write_files
-from typer.testing import CliRunner
 
 from lesionkit.cli.main import app
 from lesionkit.datasets.hints import Hints

@@ -3,10 +3,10 @@
 import numpy as np
 import onnx
 import pytest
+from click.testing import CliRunner
 from made_data import save
 from onnx import TensorProto, helper, numpy_helper
 from scipy.special import expit, softmax
-from typer.testing import CliRunner
 
 from lesionkit import Analyzer
 from lesionkit.cli.main import app

@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from made_data import lesion, save
 from sklearn.metrics import roc_auc_score
-from typer.testing import CliRunner
 
 from lesionkit.cli.main import app
 from lesionkit.evaluate.evaluation import evaluate, evaluate_each

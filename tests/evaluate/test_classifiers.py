@@ -1,8 +1,8 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 from made_data import save
-from typer.testing import CliRunner
 
 from lesionkit.cli.main import app
 from lesionkit.errors import InputError

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from made_data import save
-from typer.testing import CliRunner
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.method import Classifier, Found, Method

@@ -4,8 +4,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from drawn_hair import with_hair
-from typer.testing import CliRunner
 
 from lesionkit.analysis.analyzer import Analyzer
 from lesionkit.analysis.methods import METHODS

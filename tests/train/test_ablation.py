@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
 from lesionkit.cli.main import app
 from lesionkit.errors import InputError

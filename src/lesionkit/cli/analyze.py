@@ -2,26 +2,33 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Literal
 
-from typer import Option
+import click
 
-from lesionkit.cli import batches
 from lesionkit.cli.batches import finish, numbers, prepare_process, say
 from lesionkit.cli.options import (
-    ClassifierOption,
-    CrfOption,
-    HairRemovalOption,
-    JsonOption,
-    MethodOption,
-    ReadRulerOption,
-    SegmenterOption,
-    TtaOption,
+    PATH,
+    box_option,
+    classifier_option,
+    crf_option,
+    hair_removal_option,
+    inputs_argument,
+    json_option,
+    method_option,
+    point_option,
+    read_ruler_option,
+    scheduler_option,
+    segmenter_option,
+    tta_option,
+    workers_option,
 )
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import NO_HINTS, Hints
 from lesionkit.errors import InputError
 from lesionkit.files.progress import silent
 
@@ -32,57 +39,71 @@ if TYPE_CHECKING:
 _RULER, _CAMERA = "X1,Y1,X2,Y2,MM", "FOCAL,DISTANCE,SENSOR"
 
 
+@click.command
+@inputs_argument
+@click.option(
+    "-o", "--output", type=PATH, metavar="DIR", help="Write results.csv, report.html and masks here."
+)
+@method_option
+@hair_removal_option
+@tta_option
+@crf_option
+@click.option("--mm-per-pixel", type=float, metavar="X", help="The photos' scale, such as 0.02.")
+@click.option("--ruler", metavar=_RULER, help="The scale, from two points and the mm between them.")
+@click.option(
+    "--camera",
+    metavar=_CAMERA,
+    help="The scale, from focal length, lens to skin and sensor's long side in mm.",
+)
+@read_ruler_option
+@click.option(
+    "--kind", type=click.Choice(["dermoscopic", "camera"]), help="What the photos are. Else each is judged."
+)
+@click.option("--table", type=PATH, metavar="FILE", help="A CSV or workbook to join, a row a photo.")
+@table_options
+@click.option("--masks", type=PATH, metavar="DIR", help="Measure your own outlines.")
+@point_option
+@box_option
+@click.option(
+    "--structures", type=int, metavar="N", help="Dermoscopic structures, 1 to 5, to complete Stolz's score."
+)
+@click.option("--texture", is_flag=True, help="Add the texture features.")
+@click.option(
+    "--export",
+    multiple=True,
+    metavar="FORMAT",
+    help="coco, yolo, isic, dicom-seg, probability-maps, crops, embeddings or steps.",
+)
+@json_option
+@segmenter_option
+@classifier_option
+@workers_option
+@scheduler_option
 def analyze(
-    inputs: batches.InputsArgument,
-    output: Annotated[
-        Path | None,
-        Option("-o", "--output", metavar="DIR", help="Write results.csv, report.html and masks here."),
-    ] = None,
-    method: MethodOption = "default",
-    hair_removal: HairRemovalOption = None,
-    tta: TtaOption = None,
-    crf: CrfOption = None,
-    mm_per_pixel: Annotated[
-        float | None, Option(metavar="X", help="The photos' scale, such as 0.02.")
-    ] = None,
-    ruler: Annotated[
-        str | None, Option(metavar=_RULER, help="The scale, from two points and the mm between them.")
-    ] = None,
-    camera: Annotated[
-        str | None,
-        Option(
-            metavar=_CAMERA, help="The scale, from focal length, lens to skin and sensor's long side in mm."
-        ),
-    ] = None,
-    read_ruler: ReadRulerOption = True,
-    kind: Annotated[
-        Literal["dermoscopic", "camera"] | None, Option(help="What the photos are. Else each is judged.")
-    ] = None,
-    table: Annotated[
-        Path | None, Option(metavar="FILE", help="A CSV or workbook to join, a row a photo.")
-    ] = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
-    masks: Annotated[Path | None, Option(metavar="DIR", help="Measure your own outlines.")] = None,
-    point: batches.PointOption = None,
-    box: batches.BoxOption = None,
-    structures: Annotated[
-        int | None, Option(metavar="N", help="Dermoscopic structures, 1 to 5, to complete Stolz's score.")
-    ] = None,
-    texture: Annotated[bool, Option("--texture", help="Add the texture features.")] = False,
-    export: Annotated[
-        list[str] | None,
-        Option(
-            metavar="FORMAT",
-            help="coco, yolo, isic, dicom-seg, probability-maps, crops, embeddings or steps.",
-        ),
-    ] = None,
-    as_json: JsonOption = False,
-    segmenter: SegmenterOption = None,
-    classifier: ClassifierOption = None,
-    workers: batches.WorkersOption = None,
-    scheduler: batches.SchedulerOption = None,
+    inputs: Sequence[Path],
+    output: Path | None,
+    method: str,
+    hair_removal: bool | None,
+    tta: bool | None,
+    crf: bool | None,
+    mm_per_pixel: float | None,
+    ruler: str | None,
+    camera: str | None,
+    read_ruler: bool,
+    kind: Literal["dermoscopic", "camera"] | None,
+    table: Path | None,
+    hints: Hints,
+    masks: Path | None,
+    point: str | None,
+    box: str | None,
+    structures: int | None,
+    texture: bool,
+    export: Sequence[str],
+    as_json: bool,
+    segmenter: Path | None,
+    classifier: Path | None,
+    workers: int | None,
+    scheduler: str | None,
 ) -> None:
     """Outline, measure and diagnose each photo's lesion."""
     default = method == "default"
@@ -101,7 +122,7 @@ def analyze(
         scale=_scale(mm_per_pixel, ruler),
         camera=numbers("--camera", camera, _CAMERA),
         table=table,
-        hints=hints_from(column, word, dates) if column or word or dates else None,
+        hints=None if hints == NO_HINTS else hints,
         masks=masks,
         point=numbers("--point", point, "X,Y"),
         box=numbers("--box", box, "X0,Y0,X1,Y1"),
@@ -125,7 +146,7 @@ def analyze(
             output,
             analyzer,
             options=options,
-            exports=export or (),
+            exports=export,
             workers=where,
             progress=with_progress,
             tell=partial(say, aside=True),

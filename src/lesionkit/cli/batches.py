@@ -1,27 +1,17 @@
-"""What `analyze` and `segment` share: their options and the summary."""
+"""What `analyze` and `segment` share: the start of the process, and the summary."""
 
 import math
 import re
 import sys
 import warnings
 from collections.abc import Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from typer import Argument, Exit, Option
+from typing import TYPE_CHECKING, Any
 
 from lesionkit.errors import InputError
 
 if TYPE_CHECKING:
     from lesionkit.batch.summary import Summary
 
-InputsArgument = Annotated[
-    list[Path], Argument(metavar="INPUT", help="Photos, or folders to search.", readable=False)
-]
-PointOption = Annotated[str | None, Option(metavar="X,Y", help="Pick the lesion at this pixel.")]
-BoxOption = Annotated[str | None, Option(metavar="X0,Y0,X1,Y1", help="Pick the lesion in this box.")]
-WorkersOption = Annotated[int | None, Option(metavar="N", help="Photos at once. By default, one a core.")]
-SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -61,4 +51,4 @@ def prepare_process(**wanted: bool) -> None:
 
 
 def finish(summary: Summary) -> None:
-    raise Exit(0 if summary.all_read else 1)
+    raise SystemExit(0 if summary.all_read else 1)

@@ -1,35 +1,42 @@
 """`lesionkit calibrate`"""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, Option
+import click
 
 from lesionkit.cli.batches import say
-from lesionkit.cli.options import ClassifierOption
+from lesionkit.cli.options import PATH, classifier_option
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import Hints
 
 
+@click.command
+@click.argument("data", type=PATH, help="Photos with a table of their diagnoses.")
+@click.option("-o", "--output", type=PATH, required=True, metavar="MODEL", help="The .onnx file to write.")
+@click.option(
+    "--split", type=click.Choice(["train", "validation", "test"]), help="By default, all but the test split."
+)
+@click.option("--sensitivity", type=float, default=0.95, metavar="S", help="The share of melanomas to flag.")
+@click.option(
+    "--prevalence",
+    type=float,
+    metavar="P",
+    help="The share of melanomas among all the lesions that you will analyse, if DATA's differs.",
+)
+@click.option("--kind", type=click.Choice(["dermoscopic", "camera"]), help="What the photos are.")
+@classifier_option
+@table_options
 def calibrate(
-    data: Annotated[Path, Argument(help="Photos with a table of their diagnoses.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="MODEL", help="The .onnx file to write.")],
-    split: Annotated[
-        Literal["train", "validation", "test"] | None, Option(help="By default, all but the test split.")
-    ] = None,
-    sensitivity: Annotated[float, Option(metavar="S", help="The share of melanomas to flag.")] = 0.95,
-    prevalence: Annotated[
-        float | None,
-        Option(
-            metavar="P",
-            help="The share of melanomas among all the lesions that you will analyse, if DATA's differs.",
-        ),
-    ] = None,
-    kind: Annotated[Literal["dermoscopic", "camera"] | None, Option(help="What the photos are.")] = None,
-    classifier: ClassifierOption = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
+    data: Path,
+    output: Path,
+    split: Literal["train", "validation", "test"] | None,
+    sensitivity: float,
+    prevalence: float | None,
+    kind: Literal["dermoscopic", "camera"] | None,
+    classifier: Path | None,
+    hints: Hints,
 ) -> None:
     """Refit the probabilities, the last layer and the threshold for `suspicious` on your own cases."""
     from lesionkit.analysis.analyzer import Analyzer
@@ -46,7 +53,7 @@ def calibrate(
         sensitivity=sensitivity,
         prevalence=prevalence,
         kind=kind,
-        hints=hints_from(column, word, dates),
+        hints=hints,
         progress=with_progress,
     )
     picture = output.with_name(f"{output.name}.png")

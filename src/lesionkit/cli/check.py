@@ -1,29 +1,36 @@
 """`lesionkit check`"""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 from lesionkit.cli.batches import say
-from lesionkit.cli.options import JsonOption
+from lesionkit.cli.options import PATH, json_option
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import Hints
 
 _SHOWN = 10
 
 
+@click.command
+@click.argument("data", type=PATH, help="A data set: a folder, or a table.")
+@click.option(
+    "--model",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="Look for this model's training images, in place of the bundled ones'.",
+)
+@table_options
+@json_option
 def check(
-    data: Annotated[Path, Argument(help="A data set: a folder, or a table.")],
-    model: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="Look for this model's training images, in place of the bundled ones'."),
-    ] = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
-    as_json: JsonOption = False,
+    data: Path,
+    model: Sequence[Path],
+    hints: Hints,
+    as_json: bool,
 ) -> None:
     """List a data set's unreadable files, orphans, conflicting labels, duplicates and overlaps."""
     from lesionkit.batch.stream import map_in_order
@@ -32,7 +39,7 @@ def check(
     from lesionkit.models.model import WEIGHTS, Model
 
     cards = [Model(path).card for path in model or sorted(WEIGHTS.glob("*.onnx"))]
-    dataset = read_dataset(data, hints=hints_from(column, word, dates))
+    dataset = read_dataset(data, hints=hints)
     seen = list(with_progress(map_in_order(inspect, dataset.cases), len(dataset.cases)))
     problems, parts = check_dataset(dataset, cards, seen), contents(dataset)
     if as_json:
@@ -52,4 +59,4 @@ def check(
             ]
             lines += ["  ... (--json lists them all)"] * (len(problem.names) > _SHOWN)
         say(lines if problems else [*lines, "", "No problems found."])
-    raise Exit(1 if any(one.photo_error or one.mask_error for one in seen) else 0)
+    raise SystemExit(1 if any(one.photo_error or one.mask_error for one in seen) else 0)

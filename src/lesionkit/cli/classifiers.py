@@ -2,36 +2,40 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, Option
+import click
 
 from lesionkit.cli.batches import say
-from lesionkit.cli.options import JsonOption
+from lesionkit.cli.options import PATH, json_option
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import Hints
 
 
+@click.command
+@click.argument("data", type=PATH, help="A data set with diagnoses.")
+@click.option(
+    "--train", type=PATH, metavar="DATA", help="Fit on this data set, not on DATA's training split."
+)
+@click.option(
+    "--split",
+    type=click.Choice(["validation", "test", "all"]),
+    help="The split to score; by default the test split.",
+)
+@table_options
+@json_option
 def classifiers(
-    data: Annotated[Path, Argument(help="A data set with diagnoses.")],
-    train: Annotated[
-        Path | None, Option(metavar="DATA", help="Fit on this data set, not on DATA's training split.")
-    ] = None,
-    split: Annotated[
-        Literal["validation", "test", "all"] | None,
-        Option(help="The split to score; by default the test split."),
-    ] = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
-    as_json: JsonOption = False,
+    data: Path,
+    train: Path | None,
+    split: Literal["validation", "test", "all"] | None,
+    hints: Hints,
+    as_json: bool,
 ) -> None:
     """Compare trees, SVMs and kNNs on the ABCD and texture features with the two networks."""
     from lesionkit.evaluate.classifiers import compare_classifiers
 
-    comparison = compare_classifiers(
-        data, train=train, split=split, hints=hints_from(column, word, dates), progress=with_progress
-    )
+    comparison = compare_classifiers(data, train=train, split=split, hints=hints, progress=with_progress)
     if as_json:
         print(json.dumps(comparison.to_dict()))
     else:

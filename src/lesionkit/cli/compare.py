@@ -2,32 +2,41 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Exit, Option
+import click
 
 from lesionkit.cli.batches import numbers, say
-from lesionkit.cli.options import JsonOption, MethodOption, ReadRulerOption, SegmenterOption
+from lesionkit.cli.options import PATH, json_option, method_option, read_ruler_option, segmenter_option
 
 FILES = ("comparison.json", "side_by_side.png", "difference.png")
 
 
+@click.command
+@click.argument(
+    "before", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The earlier photo."
+)
+@click.argument(
+    "after", type=click.Path(exists=True, dir_okay=False, path_type=Path), help="The later photo."
+)
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="For the JSON and the two pictures.")
+@click.option(
+    "--mm-per-pixel",
+    metavar="X[,Y]",
+    help="The scale of both photos, or of each. Else rulers or the skin give it.",
+)
+@read_ruler_option
+@method_option
+@segmenter_option
+@json_option
 def compare(
-    before: Annotated[Path, Argument(exists=True, dir_okay=False, help="The earlier photo.")],
-    after: Annotated[Path, Argument(exists=True, dir_okay=False, help="The later photo.")],
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="DIR", help="For the JSON and the two pictures.")
-    ] = None,
-    mm_per_pixel: Annotated[
-        str | None,
-        Option(
-            metavar="X[,Y]", help="The scale of both photos, or of each. Else rulers or the skin give it."
-        ),
-    ] = None,
-    read_ruler: ReadRulerOption = True,
-    method: MethodOption = "default",
-    segmenter: SegmenterOption = None,
-    as_json: JsonOption = False,
+    before: Path,
+    after: Path,
+    output: Path | None,
+    mm_per_pixel: str | None,
+    read_ruler: bool,
+    method: str,
+    segmenter: Path | None,
+    as_json: bool,
 ) -> None:
     """Measure how one lesion changed between two visits."""
     from lesionkit.analysis.analyzer import Analyzer
@@ -45,7 +54,7 @@ def compare(
             photos.append(read_photo(path))
         except PhotoError as error:
             say([f"Error: {path}: {error}"], aside=True)
-            raise Exit(1) from error
+            raise SystemExit(1) from error
     comparison = comparing.compare(
         *photos, mm_per_pixel=scales and (scales[0], scales[-1]), read_ruler=read_ruler, analyzer=analyzer
     )

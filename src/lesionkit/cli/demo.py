@@ -1,21 +1,26 @@
 """`lesionkit demo`"""
 
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
 from lesionkit.cli.analyze import analyze
+from lesionkit.cli.options import PATH
 from lesionkit.errors import InputError
 
 _PHOTO = "synthetic-sample.jpg"
 
 
-def demo(
-    output: Annotated[
-        Path, Option("-o", "--output", metavar="DIR", help="Where to write the photo and its results.")
-    ] = Path("lesionkit-demo"),
-) -> None:
+@click.command
+@click.option(
+    "-o",
+    "--output",
+    type=PATH,
+    default=Path("lesionkit-demo"),
+    metavar="DIR",
+    help="Where to write the photo and its results.",
+)
+def demo(output: Path) -> None:
     """Draw a synthetic photo and analyse it."""
     from PIL import Image
 
@@ -31,4 +36,6 @@ def demo(
     with atomic_file(output / _PHOTO, "wb") as file:
         Image.fromarray(synthetic_sample()[0]).save(file, "JPEG", quality=95)
     print("This photo is synthetic: lesionkit drew it, and its figures describe no real lesion.\n")
-    analyze([output / _PHOTO], output, mm_per_pixel=MM_PER_PIXEL)
+    click.get_current_context().invoke(
+        analyze, inputs=[output / _PHOTO], output=output, mm_per_pixel=MM_PER_PIXEL
+    )

@@ -1,58 +1,73 @@
 """`lesionkit evaluate`"""
 
 import json
+from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, Exit, Option
+import click
 
 from lesionkit.cli.batches import say
-from lesionkit.cli.options import CrfOption, HairRemovalOption, JsonOption, TtaOption
+from lesionkit.cli.options import PATH, crf_option, hair_removal_option, json_option, tta_option
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import Hints
 from lesionkit.errors import InputError
 
 
+@click.command
+@click.argument(
+    "data",
+    nargs=-1,
+    required=True,
+    type=PATH,
+    help="Data sets with true masks or diagnoses: folders, or tables.",
+)
+@click.option(
+    "--split",
+    type=click.Choice(["train", "validation", "test", "all"]),
+    help="By default the test split, else the validation split, else everything.",
+)
+@click.option("--method", multiple=True, metavar="NAME", help="One of `lesionkit methods`.")
+@hair_removal_option
+@tta_option
+@crf_option
+@click.option(
+    "--predictions",
+    multiple=True,
+    type=PATH,
+    metavar="PATH",
+    help="Score a folder of masks, a table of probabilities or a results folder.",
+)
+@click.option(
+    "--corrections", is_flag=True, help="Score a results folder as reviewed, not the method's own work."
+)
+@click.option("-o", "--output", type=PATH, metavar="DIR", help="For a row an image, and the plots.")
+@click.option("--by", multiple=True, metavar="COLUMN", help="Give all figures for each value of a column.")
+@click.option("--only", type=click.Choice(["outlines", "diagnoses"]), help="Score only these.")
+@click.option("--skip-trained", is_flag=True, help="Leave out the images that a model was trained on.")
+@click.option("--segmenter", multiple=True, metavar="FILE", help="An outline model, or `default`.")
+@click.option("--classifier", multiple=True, metavar="FILE", help="A diagnosis model, or `default`.")
+@table_options
+@json_option
 def evaluate(
-    data: Annotated[list[Path], Argument(help="Data sets with true masks or diagnoses: folders, or tables.")],
-    split: Annotated[
-        Literal["train", "validation", "test", "all"] | None,
-        Option(help="By default the test split, else the validation split, else everything."),
-    ] = None,
-    method: Annotated[list[str] | None, Option(metavar="NAME", help="One of `lesionkit methods`.")] = None,
-    hair_removal: HairRemovalOption = None,
-    tta: TtaOption = None,
-    crf: CrfOption = None,
-    predictions: Annotated[
-        list[Path] | None,
-        Option(metavar="PATH", help="Score a folder of masks, a table of probabilities or a results folder."),
-    ] = None,
-    corrections: Annotated[
-        bool,
-        Option("--corrections", help="Score a results folder as reviewed, not the method's own work."),
-    ] = False,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="DIR", help="For a row an image, and the plots.")
-    ] = None,
-    by: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN", help="Give all figures for each value of a column."),
-    ] = None,
-    only: Annotated[Literal["outlines", "diagnoses"] | None, Option(help="Score only these.")] = None,
-    skip_trained: Annotated[
-        bool, Option("--skip-trained", help="Leave out the images that a model was trained on.")
-    ] = False,
-    segmenter: Annotated[
-        list[str] | None, Option(metavar="FILE", help="An outline model, or `default`.")
-    ] = None,
-    classifier: Annotated[
-        list[str] | None, Option(metavar="FILE", help="A diagnosis model, or `default`.")
-    ] = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
-    as_json: JsonOption = False,
+    data: Sequence[Path],
+    split: Literal["train", "validation", "test", "all"] | None,
+    method: Sequence[str],
+    hair_removal: bool | None,
+    tta: bool | None,
+    crf: bool | None,
+    predictions: Sequence[Path],
+    corrections: bool,
+    output: Path | None,
+    by: Sequence[str],
+    only: Literal["outlines", "diagnoses"] | None,
+    skip_trained: bool,
+    segmenter: Sequence[str],
+    classifier: Sequence[str],
+    hints: Hints,
+    as_json: bool,
 ) -> None:
     """Score a method, or anyone's predictions, against a data set's truth.
 
@@ -78,7 +93,7 @@ def evaluate(
         for name, (outlining, diagnosing) in product(method or ["default"], product(*files))
         if runs
     ]
-    subjects: list[Analyzer | Path] = [*analyzers, *(predictions or ())]
+    subjects: list[Analyzer | Path] = [*analyzers, *predictions]
     if output:
         from lesionkit.evaluate.write import claim_folder, write_evaluations  # It loads matplotlib.
 
@@ -88,10 +103,10 @@ def evaluate(
         subjects,
         split=split,
         only=only,
-        by=by or (),
+        by=by,
         skip_trained=skip_trained,
         corrections=corrections,
-        hints=hints_from(column, word, dates),
+        hints=hints,
         progress=with_progress,
     )
     if as_json:
@@ -101,4 +116,4 @@ def evaluate(
     if output:
         write_evaluations(found, output)
         say([] if as_json else [f"A row an image and the plots are in {output}."])
-    raise Exit(1 if any(one.summary.misses["errors"] for one in found) else 0)
+    raise SystemExit(1 if any(one.summary.misses["errors"] for one in found) else 0)

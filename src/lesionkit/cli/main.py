@@ -5,9 +5,9 @@ import gc
 import os
 import sys
 import threading
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 import lesionkit
 from lesionkit.cli.analyze import analyze
@@ -25,9 +25,27 @@ from lesionkit.cli.similar import similar
 from lesionkit.cli.train import train
 from lesionkit.errors import InputError
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order that a newcomer needs them."""
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(130)  # Click's own code, 1, would mean that a photo could not be read.
+
+
+@click.group(cls=_Commands, context_settings={"show_default": True})
+@click.version_option(lesionkit.__version__, message="lesionkit %(version)s", help="Print the version.")
+def app() -> None:
+    """A dermoscopic photo in; the lesion's outline, measurements and melanoma probability out.
+
+    A research and decision-support tool, not a medical device.
+    """
+
 
 for command in (
     demo,
@@ -44,25 +62,7 @@ for command in (
     card,
     methods,
 ):
-    app.command()(command)
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"lesionkit {lesionkit.__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
-    ] = False,
-) -> None:
-    """A dermoscopic photo in; the lesion's outline, measurements and melanoma probability out.
-
-    A research and decision-support tool, not a medical device.
-    """
+    app.add_command(command)
 
 
 def main() -> None:

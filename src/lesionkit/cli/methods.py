@@ -1,6 +1,9 @@
 """`lesionkit methods`"""
 
+import click
 
+
+@click.command
 def methods() -> None:
     """List the methods that --method accepts."""
     from lesionkit.analysis.methods import METHODS

@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 from typing import Any
 
-import typer
+import click
 
 from lesionkit.cli.main import app
 from lesionkit.evaluate.figures import WORDS
@@ -31,10 +31,11 @@ def pages() -> dict[str, str]:
 
 
 def _commands_page() -> str:
-    top: Any = typer.main.get_command(app)
     parts = ["# Commands\n\nThis is what `lesionkit COMMAND --help` prints.\n"]
-    for name, command in top.commands.items():
-        context = typer.Context(command, info_name=f"lesionkit {name}", terminal_width=110)
+    for name, command in app.commands.items():
+        context = click.Context(
+            command, info_name=f"lesionkit {name}", terminal_width=110, **app.context_settings
+        )
         parts.append(f"## {name}\n\n```text\n{command.get_help(context)}\n```\n")
         if name == "evaluate":
             parts.append(markdown_table(("JSON key", "figure"), ((f"`{k}`", v) for k, v in WORDS.items())))

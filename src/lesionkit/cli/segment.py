@@ -1,28 +1,51 @@
 """`lesionkit segment`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-from lesionkit.cli import batches
 from lesionkit.cli.batches import finish, numbers, prepare_process, say
-from lesionkit.cli.options import CrfOption, HairRemovalOption, MethodOption, SegmenterOption, TtaOption
+from lesionkit.cli.options import (
+    PATH,
+    box_option,
+    crf_option,
+    hair_removal_option,
+    inputs_argument,
+    method_option,
+    point_option,
+    scheduler_option,
+    segmenter_option,
+    tta_option,
+    workers_option,
+)
 from lesionkit.cli.progress import with_progress
 
 
+@click.command
+@inputs_argument
+@click.option("-o", "--output", type=PATH, required=True, metavar="DIR", help="The folder for the masks.")
+@method_option
+@hair_removal_option
+@tta_option
+@crf_option
+@point_option
+@box_option
+@segmenter_option
+@workers_option
+@scheduler_option
 def segment(
-    inputs: batches.InputsArgument,
-    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder for the masks.")],
-    method: MethodOption = "default",
-    hair_removal: HairRemovalOption = None,
-    tta: TtaOption = None,
-    crf: CrfOption = None,
-    point: batches.PointOption = None,
-    box: batches.BoxOption = None,
-    segmenter: SegmenterOption = None,
-    workers: batches.WorkersOption = None,
-    scheduler: batches.SchedulerOption = None,
+    inputs: Sequence[Path],
+    output: Path,
+    method: str,
+    hair_removal: bool | None,
+    tta: bool | None,
+    crf: bool | None,
+    point: str | None,
+    box: str | None,
+    segmenter: Path | None,
+    workers: int | None,
+    scheduler: str | None,
 ) -> None:
     """Write each photo's mask, and nothing else."""
     prepare_process(outline=method == "default" and not segmenter)

@@ -2,31 +2,49 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
 
-from lesionkit.cli.options import ClassifierOption, MethodOption, SegmenterOption
+from lesionkit.cli.options import PATH, classifier_option, method_option, segmenter_option
 from lesionkit.errors import needs_extra
 
 
+@click.command
+@click.argument(
+    "results",
+    type=PATH,
+    required=False,
+    metavar="[RESULTS_DIR]",
+    help="A folder from `analyze -o`, to review.",
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="0 takes any free port."
+)
+@click.option(
+    "--host", default="127.0.0.1", metavar="ADDRESS", help="Any but a loopback address needs a token."
+)
+@click.option(
+    "--token",
+    show_envvar=True,
+    envvar="LESIONKIT_TOKEN",
+    metavar="SECRET",
+    help="What every request must carry.",
+)
+@click.option(
+    "--workers", type=int, metavar="N", help="API requests worked on at once. By default, one a core."
+)
+@method_option
+@segmenter_option
+@classifier_option
 def serve(
-    results: Annotated[
-        Path | None, Argument(metavar="RESULTS_DIR", help="A folder from `analyze -o`, to review.")
-    ] = None,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 8000,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Any but a loopback address needs a token.")
-    ] = "127.0.0.1",
-    token: Annotated[
-        str | None, Option(envvar="LESIONKIT_TOKEN", metavar="SECRET", help="What every request must carry.")
-    ] = None,
-    workers: Annotated[
-        int | None, Option(metavar="N", help="API requests worked on at once. By default, one a core.")
-    ] = None,
-    method: MethodOption = "default",
-    segmenter: SegmenterOption = None,
-    classifier: ClassifierOption = None,
+    results: Path | None,
+    port: int,
+    host: str,
+    token: str | None,
+    workers: int | None,
+    method: str,
+    segmenter: Path | None,
+    classifier: Path | None,
 ) -> None:
     """Open the page, where you can look, correct and compare, and the HTTP API."""
     from lesionkit.analysis.analyzer import Analyzer

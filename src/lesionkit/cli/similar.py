@@ -1,34 +1,44 @@
 """`lesionkit similar`"""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated
 
-from typer import Option
+import click
 
-from lesionkit.cli.batches import InputsArgument, finish, prepare_process, say
-from lesionkit.cli.options import JsonOption
+from lesionkit.cli.batches import finish, prepare_process, say
+from lesionkit.cli.options import PATH, inputs_argument, json_option
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import Hints
 from lesionkit.errors import InputError
 
 
+@click.command
+@inputs_argument
+@click.option(
+    "--archive",
+    type=PATH,
+    required=True,
+    metavar="DIR",
+    help="From `analyze --table -o`, with a table of diagnoses and patients.",
+)
+@click.option("--patient", metavar="ID", help="Whose photos these are.")
+@click.option("--table", type=PATH, metavar="FILE", help="Each photo's patient_id.")
+@click.option("--count", type=click.IntRange(1, 50), default=5, metavar="N", help="Cases for each photo.")
+@click.option("-o", "--output", type=PATH, metavar="PAGE", help="An .html file that shows them.")
+@table_options
+@json_option
 def similar(
-    inputs: InputsArgument,
-    archive: Annotated[
-        Path, Option(metavar="DIR", help="From `analyze --table -o`, with a table of diagnoses and patients.")
-    ],
-    patient: Annotated[str | None, Option(metavar="ID", help="Whose photos these are.")] = None,
-    table: Annotated[Path | None, Option(metavar="FILE", help="Each photo's patient_id.")] = None,
-    count: Annotated[int, Option(metavar="N", min=1, max=50, help="Cases for each photo.")] = 5,
-    output: Annotated[
-        Path | None, Option("-o", "--output", metavar="PAGE", help="An .html file that shows them.")
-    ] = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
-    as_json: JsonOption = False,
+    inputs: Sequence[Path],
+    archive: Path,
+    patient: str | None,
+    table: Path | None,
+    count: int,
+    output: Path | None,
+    hints: Hints,
+    as_json: bool,
 ) -> None:
     """Find the cases of your own archive that look most like each lesion, never of the same patient."""
     prepare_process(diagnosis=True, outline=True)
@@ -41,7 +51,7 @@ def similar(
 
     if output and output.suffix != ".html":
         raise InputError(f"The output is one page, such as similar.html, not {output}.")
-    hints = replace(hints_from(column, word, dates), shared=True)
+    hints = replace(hints, shared=True)
     known, plan = Archive(archive, hints), Plan(inputs, Options(table=table, hints=hints if table else None))
     if output:
         claim_outputs(output.parent, [output.name])

@@ -1,35 +1,35 @@
 """The options of every command that reads a table."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Any
 
-from typer import Option
+import click
 
-if TYPE_CHECKING:
-    from lesionkit.datasets.hints import DateOrder, Hints
+from lesionkit.datasets.hints import DateOrder, Hints
 
-ColumnOption = Annotated[
-    list[str] | None,
-    Option(
+
+def table_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets them as one parameter, `hints`."""
+
+    @click.option(
         "--column",
+        multiple=True,
         metavar="ROLE=HEADER",
         help="Which column holds the image, patient_id, lesion_id, date, kind, split, mm_per_pixel, "
         "skin_tone or diagnosis, or a yes or no for melanoma or malignant. Repeat it for each.",
-    ),
-]
-WordOption = Annotated[
-    list[str] | None,
-    Option(
+    )
+    @click.option(
         "--word",
+        multiple=True,
         metavar="WORD=DIAGNOSIS",
         help="What a word of yours means, such as 2=mel; or a CSV file of such pairs. Repeat it for each.",
-    ),
-]
-DatesOption = Annotated[
-    Literal["day-first", "month-first"] | None, Option("--dates", help="How to read a date like 01/02/2026.")
-]
+    )
+    @click.option(
+        "--dates", type=click.Choice(["day-first", "month-first"]), help="How to read a date like 01/02/2026."
+    )
+    @wraps(command)
+    def hinted(column: Sequence[str], word: Sequence[str], dates: DateOrder | None, **others: Any) -> None:
+        command(hints=Hints.parse(column, word, dates), **others)
 
-
-def hints_from(columns: list[str] | None, words: list[str] | None, dates: DateOrder | None) -> Hints:
-    from lesionkit.datasets.hints import Hints
-
-    return Hints.parse(columns, words, dates)
+    return hinted

@@ -2,38 +2,60 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 from lesionkit.cli.batches import say
+from lesionkit.cli.options import PATH
 from lesionkit.cli.progress import with_progress
-from lesionkit.cli.tables import ColumnOption, DatesOption, WordOption, hints_from
+from lesionkit.cli.tables import table_options
+from lesionkit.datasets.hints import Hints
 from lesionkit.errors import InputError, needs_extra
 from lesionkit.files.progress import silent
 
 
+@click.command
+@click.argument("recipe", help="A TOML file, or the name of a bundled recipe such as `outline`.")
+@click.argument(
+    "data",
+    nargs=-1,
+    required=True,
+    type=PATH,
+    help="Data sets. Nothing in their test splits is learned from.",
+)
+@click.option(
+    "-o", "--output", type=PATH, required=True, metavar="DIR", help="For the model and checkpoints."
+)
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="Change the recipe, as in steps=200. May be repeated.",
+)
+@click.option(
+    "--external",
+    multiple=True,
+    type=PATH,
+    metavar="DATA",
+    help="Test photos, on which a finished classifier is reported. May be repeated.",
+)
+@click.option(
+    "--folds",
+    type=int,
+    metavar="K",
+    help="Train K models, and score each on the patients that it did not see.",
+)
+@table_options
 def train(
-    recipe: Annotated[str, Argument(help="A TOML file, or the name of a bundled recipe such as `outline`.")],
-    data: Annotated[list[Path], Argument(help="Data sets. Nothing in their test splits is learned from.")],
-    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="For the model and checkpoints.")],
-    changes: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Change the recipe, as in steps=200. May be repeated."),
-    ] = None,
-    external: Annotated[
-        list[Path] | None,
-        Option(
-            metavar="DATA", help="Test photos, on which a finished classifier is reported. May be repeated."
-        ),
-    ] = None,
-    folds: Annotated[
-        int | None,
-        Option(metavar="K", help="Train K models, and score each on the patients that it did not see."),
-    ] = None,
-    column: ColumnOption = None,
-    word: WordOption = None,
-    dates: DatesOption = None,
+    recipe: str,
+    data: Sequence[Path],
+    output: Path,
+    changes: Sequence[str],
+    external: Sequence[Path],
+    folds: int | None,
+    hints: Hints,
 ) -> None:
     """Train a model from a recipe. The same command goes on after an interruption.
 
@@ -41,7 +63,7 @@ def train(
     """
     from lesionkit.train.recipe import read_values
 
-    values = read_values(recipe, changes or ())
+    values = read_values(recipe, changes)
     with needs_extra("train"):
         from lesionkit.evaluate.text import aligned, side_by_side
         from lesionkit.train import ablation, loop, run
@@ -54,7 +76,7 @@ def train(
 
     options: dict[str, Any] = {
         "external": external,
-        "hints": hints_from(column, word, dates),
+        "hints": hints,
         "progress": with_progress if is_main else silent,
         "tell": tell,
     }
