@@ -44,6 +44,17 @@ def test_a_sticker_keeps_off_the_lesion(seed):
     assert np.array_equal(changed.pixels[sample.mask > 0], sample.pixels[sample.mask > 0])
 
 
+def test_loose_ink_lies_on_both_sides_of_the_lesions_edge():
+    sample = drawn()
+    inside = outside = 0
+    for seed in range(40):
+        changed = artefacts.loose_ink(sample, np.random.default_rng(seed))
+        inked = (changed.pixels != sample.pixels).any(axis=2)
+        inside, outside = inside + inked[sample.mask > 0].any(), outside + inked[sample.mask == 0].any()
+        assert np.array_equal(changed.mask, sample.mask)
+    assert inside >= 15 and outside >= 30
+
+
 def test_plain_skin_shows_no_lesion():
     sample = drawn(1)
     marked = Sample(

@@ -15,7 +15,7 @@ from lesionkit.photo.photo import Photo
 from lesionkit.segment.network import laid_out, working_size
 
 SMALLEST_SIDE_PX = 96
-_VIEW = (256, 192)  # the default outline's, so that the photo is resampled once for both
+_VIEW = (224, 160)  # the default outline's, so that the photo is resampled once for both
 
 
 class Kind(Enum):
@@ -50,8 +50,9 @@ def judge(photo: Photo) -> Verdict:
 def photo_readings(photo: Photo) -> dict[str, float]:
     model = bundled("suitability")
     view = photo.view(working_size(photo.field, _VIEW))
-    # Of OpenCV's filters, the linear one comes closest to the sharpness of a view at the network's own size.
-    pixels = cv2.resize(view.pixels, working_size(photo.field, model.card.input_size))
+    # Of OpenCV's filters, the cubic one comes closest to the sharpness of a view at the network's own size.
+    size = working_size(photo.field, model.card.input_size)
+    pixels = cv2.resize(view.pixels, size, interpolation=cv2.INTER_CUBIC)
     return readings(np.asarray(pixels, np.uint8), model.run)
 
 

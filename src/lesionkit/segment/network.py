@@ -15,7 +15,7 @@ type LesionMap = NDArray[np.float32]  # height × width, each pixel's probabilit
 _STRIDE = 32
 _WIDEST = 3.0
 # On validation data, further passes change little above these.
-_SURE = 0.75  # one pass's `sure_share`
+_SURE = 0.5  # one pass's `sure_share`
 _AGREEING = 0.88  # the soft Jaccard between two passes
 _FLIPS = ((), (0, 1), (0,), (1,))
 

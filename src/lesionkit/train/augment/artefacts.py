@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from lesionkit.train.augment.framing import lesion_box
+from lesionkit.train.augment.framing import lesion_box, whole
 from lesionkit.train.store import Sample
 
 _INKS = (
@@ -89,6 +89,16 @@ def ink(sample: Sample, rng: Generator) -> Sample:
     cover = cv2.GaussianBlur(_off_lesion(sample, cover, rng.choice([1, 5, 9])), (0, 0), rng.uniform(0.4, 2.2))
     colour = _INKS[rng.integers(len(_INKS))] + rng.normal(0, 10, 3)
     return _painted(sample, cv2.multiply(cover, blotches, scale=1 / 255), colour)
+
+
+def loose_ink(sample: Sample, rng: Generator) -> Sample:
+    """Ink that may cross the lesion's edge. An outline that has only seen it outside shrinks from it."""
+    height, width = sample.mask.shape
+    lesion = lesion_box(sample.mask) or whole(sample)
+    move = cv2.getRotationMatrix2D(lesion.centre, rng.uniform(0, 360), rng.uniform(0.45, 1.05))
+    move[:, 2] += rng.normal(0, 0.1, 2) * (lesion.width, lesion.height)
+    supposed = np.asarray(cv2.warpAffine(sample.mask, move, (width, height)))
+    return Sample(ink(Sample(sample.pixels, supposed), rng).pixels, sample.mask)
 
 
 def ruler(sample: Sample, rng: Generator) -> Sample:

@@ -16,6 +16,7 @@ AUGMENTATIONS: dict[str, Callable[[Sample, Generator], Sample]] = {
         camera.device,
         camera.dark_skin,
         artefacts.ink,
+        artefacts.loose_ink,
         artefacts.sticker,
         artefacts.hair,
         artefacts.bubbles,

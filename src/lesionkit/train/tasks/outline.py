@@ -131,9 +131,9 @@ class OutlineTask(Task):
         sizes = Counter(zip(sets, (case.diagnosis for case in cases), strict=True))
         chances = np.array([sizes[own, c.diagnosis] ** -0.5 for own, c in zip(sets, cases, strict=True)])
         masked = np.array([case.mask is not None for case in cases])
-        # The photos without masks count as one set.
+        # The photos without masks count as half a set.
         _, indices = np.unique(np.where(masked, sets, ""), return_inverse=True)
-        return chances / np.bincount(indices, chances)[indices]
+        return np.where(masked, 1, 0.5) * chances / np.bincount(indices, chances)[indices]
 
     def network(self, train: Store) -> nn.Module:
         return NETWORKS[self.recipe.network](self.recipe)
