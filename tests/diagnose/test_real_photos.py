@@ -8,8 +8,9 @@ from PIL import Image, ImageFilter
 
 import lesionkit
 from lesionkit.datasets.read import read_dataset
-from lesionkit.evaluate.scores import auc
+from lesionkit.evaluate.scores import auc, overlap
 from lesionkit.models.model import bundled
+from lesionkit.photo.masks import read_mask
 
 
 def unseen(folder, split):
@@ -35,6 +36,12 @@ def test_dermoscopy_is_answered_and_melanomas_are_told_from_the_rest(dermoscopy)
     assert auc(melanoma, np.array(probabilities)) >= 0.87
     assert list(answers[melanoma]).count(True) >= 27
     assert list(answers[~melanoma]).count(False) >= 45
+
+
+def test_outlines_agree_with_the_experts(dermoscopy):
+    jaccards = np.array([overlap(read_mask(c.mask), r.outline.mask()).jaccard for c, r in dermoscopy])
+    assert jaccards.mean() >= 0.795
+    assert np.mean(jaccards < 0.65) <= 0.15
 
 
 def compressed(image):
