@@ -41,6 +41,14 @@ def test_a_patient_stays_on_one_side_across_data_sets(gathered, tmp_path):
     )
 
 
+def test_of_two_copies_an_outline_learns_from_the_one_with_a_mask(tiny, tmp_path):
+    bare, masked = (clinic(tmp_path / name, range(12)) for name in ("bare", "masked"))
+    for seed in range(12):
+        save(masked / f"p{seed}_segmentation.png", lesion(seed)[1])
+    corpus = gather([bare, masked], replace(tiny, hold_out=0.3), lambda case: True, "a picture")
+    assert [bool(case.mask) for case in corpus.train + corpus.validation] == [True] * 12
+
+
 def test_nothing_of_a_test_or_validation_split_is_trained_on(gathered, tmp_path):
     splits = {0: "test", 1: "test", 2: "test", 3: "validation", 4: "validation"}
     first = clinic(

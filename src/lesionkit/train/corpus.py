@@ -67,6 +67,8 @@ def gather(
         tests += [case for case in dataset.cases if case.split == "test"]
         licences.append(f"{dataset.name}: {dataset.licence or 'licence not stated'}")
 
+    if recipe.task in ("outline", "detection"):
+        cases.sort(key=lambda case: case.mask is None)  # Of two copies, the first is kept.
     cases = keep(cases, _apart_from(tests, cases), "as a test split has the photo, its patient or its lesion")
     if recipe.drop_duplicates:
         cases = keep(cases, drop_duplicates(tests + cases), "as copies of other photos")
