@@ -44,22 +44,21 @@ PIXELS, MASKS = (
     for planes in zip(*map(lesion, range(4)), strict=True)
 )
 LABELS = np.array([0, 1, 0, 1])
-OUTLINES = [255 * MASKS[:, None], np.zeros_like(MASKS[:, None], bool)]
 DIAGNOSED = [np.eye(8, dtype=bool)[LABELS], np.zeros((4, 8), "f4")]
 
 # For each network: its task, how it is built, its targets and the shape of its output.
 CONTRACTS = {
-    **{name: ("outline", build, OUTLINES, (1, 64, 96)) for name, build in NETWORKS.items()},
+    **{name: ("outline", build, [255 * MASKS[:, None]], (1, 64, 96)) for name, build in NETWORKS.items()},
     "pyramid": (
         "outline",
         lambda recipe: Pyramid(replace(recipe, width=32)),
-        OUTLINES,
+        [255 * MASKS[:, None]],
         (1, 64, 96),
     ),
     "patches": (
         "outline",
         lambda recipe: PatchOutline(replace(recipe, backbone="test_vit", blocks=2)),
-        OUTLINES,
+        [255 * MASKS[:, None]],
         (1, 64, 96),
     ),
     "pooled": ("diagnosis", lambda recipe: Pooled(recipe, 8), DIAGNOSED, (8,)),

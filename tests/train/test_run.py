@@ -2,7 +2,6 @@ import shutil
 import sys
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 import torch
@@ -230,26 +229,6 @@ def test_a_teacher_softens_the_training_masks_only(small, run, outlined, tmp_pat
         train(replace(recipe, teacher="unet"), [outlined], tmp_path)
     with pytest.raises(InputError, match="A teacher is"):
         train(replace(recipe, teacher="diagnosis"), [outlined], tmp_path)
-
-
-def test_a_loose_mask_says_where_the_lesion_is_but_not_where_it_ends(small, outlined):
-    case = read_dataset(outlined, "train").cases[0]
-    task = OutlineTask(replace(small, augment={}), reframe=False, loose_rim=0.4, loose_sets=("loose",))
-
-    class Both(list):
-        cases = tuple(replace(case, columns={FOLDER: name}) for name in ("loose", "tight"))
-
-    store = Both([task.prepare(case)] * 2)
-    lesion = (store[0].mask > 127).view(np.uint8)
-
-    def loss(index, change, side):
-        answer = torch.from_numpy(40.0 * change(lesion, np.ones((side, side))) - 20)[None, None]
-        _, *targets = task.example(store, index, np.random.default_rng(0))
-        return task.loss(answer, *(torch.from_numpy(target[None]) for target in targets)).item()
-
-    exact = loss(0, cv2.erode, 1)
-    assert loss(0, cv2.erode, 5) == pytest.approx(exact)
-    assert min(loss(1, cv2.erode, 5), loss(0, cv2.erode, 15), loss(0, cv2.dilate, 5)) > exact + 0.3
 
 
 def test_balance_draws_each_data_set_equally_often(small, outlined):

@@ -95,7 +95,7 @@ class DetectionTask(OutlineTask):
         return np.array([sets[kind[0]] ** -0.25 * classes[kind] ** -0.5 for kind in kinds])
 
     def example(self, train: Store, index: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
-        pixels, mask, _ = super().example(train, index, rng)
+        pixels, mask = super().example(train, index, rng)
         return pixels, mask_boxes(mask[0]), np.array(train.cases[index].melanoma, np.float32)
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:

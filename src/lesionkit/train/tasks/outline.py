@@ -17,7 +17,7 @@ from lesionkit.models.model import Model, Run
 from lesionkit.photo.geometry import Box, Size
 from lesionkit.photo.masks import read_mask
 from lesionkit.photo.read import read_photo
-from lesionkit.segment.network import lesion_map
+from lesionkit.segment.network import LesionMap, lesion_map
 from lesionkit.train.augment.ashraf import SETS
 from lesionkit.train.augment.faults import spoil
 from lesionkit.train.augment.framing import frame, lesion_box, log_uniform, plain_skin, whole
@@ -57,12 +57,6 @@ def masked_sample(case: Case, size: Size) -> Sample:
     return Sample(view.pixels.swapaxes(0, 1), mask.T) if upright else Sample(view.pixels, mask)
 
 
-def rim(mask: np.ndarray, share: float) -> np.ndarray:
-    """The lesion's pixels within that share of its radius from the skin. The frame is no edge."""
-    depth = cv2.distanceTransform((mask > 127).view(np.uint8), cv2.DIST_L2, 3)
-    return (mask > 64) & (depth < share * np.sqrt(np.count_nonzero(depth) / np.pi))
-
-
 @dataclass(frozen=True)
 class OutlineTask(Task):
     loss_function: str = "bce_jaccard"
@@ -85,11 +79,6 @@ class OutlineTask(Task):
     """The chance that an example is photographed badly."""
     detail: float = 1.0
     """Photos are kept at this multiple of the recipe's size, so that close-ups stay sharp."""
-    loose_rim: float = 0.0
-    """The outer share of a loose mask's radius, where the network may answer as it likes. It then learns
-    from that mask where the lesion is, and from the others where a lesion ends."""
-    loose_sets: tuple[str, ...] = ()
-    """The names of the data sets' folders whose masks are loose. A teacher's map alone is loose too."""
 
     needs = "a mask"
 
@@ -113,21 +102,18 @@ class OutlineTask(Task):
         return Sample(inpaint_hair(sample.pixels), sample.mask) if self.hair_removal else sample
 
     def taught(self, teacher: Model, case: Case) -> Sample:
+        sample = self.prepare(case)
+        return self.blended(case, sample, lesion_map(self._fitted(sample).pixels, teacher.run, 4))
+
+    def blended(self, case: Case, sample: Sample, values: LesionMap) -> Sample:
         """Halfway between the mask and a teacher's map, which evens out the annotators' styles.
 
         A photo without a mask has the map alone. It does show a lesion, however faint the teacher finds it.
         """
-        sample = self.prepare(case)
-        if case.mask and self._loose(case):
-            return sample
-        values = lesion_map(self._fitted(sample).pixels, teacher.run, 4)
         taught = 255 * cv2.resize(values / max(values.max(), 1e-3), sample.mask.shape[::-1]).clip(0, 1)
         return Sample(
             sample.pixels, ((sample.mask + taught) / 2 if case.mask else taught).round().astype("u1")
         )
-
-    def _loose(self, case: Case) -> bool:
-        return case.mask is None or case.columns.get(FOLDER) in self.loose_sets
 
     def _fitted(self, sample: Sample) -> Sample:
         planes = sample.pixels, sample.mask
@@ -156,8 +142,7 @@ class OutlineTask(Task):
         sample = self._framed(train[index], rng) if self.reframe else self._fitted(train[index])
         sample = augment(sample, SETS[self.augment_set] | self.recipe.augment, rng)
         pixels = spoil(sample.pixels, self.faults, rng)[0] if self.faults else sample.pixels
-        free = rim(sample.mask, self.loose_rim if self._loose(train.cases[index]) else 0)
-        return pixels, sample.mask[None], free[None]
+        return pixels, sample.mask[None]
 
     def _framed(self, sample: Sample, rng: np.random.Generator) -> Sample:
         size, draw = self.recipe.size, rng.random()
@@ -174,9 +159,7 @@ class OutlineTask(Task):
         )
 
     def loss(self, output: Tensor, *targets: Tensor) -> Tensor:
-        mask, free = targets
-        # Sure skin on both sides adds nothing to any of the losses.
-        return LOSSES[self.loss_function](output.masked_fill(free, -30), mask.masked_fill(free, 0) / 255)
+        return LOSSES[self.loss_function](output, targets[0] / 255)
 
     def score(self, run: Run, validation: Store) -> dict[str, float]:
         jaccards = [
