@@ -56,6 +56,15 @@ def test_the_crf_moves_the_outline_a_little_and_leaves_its_confidence(sample, tm
     assert refined.outline_confidence == plain.outline_confidence
 
 
+def test_the_outline_runs_at_the_recipes_level_and_at_a_half_without_one(sample, tmp_path):
+    low, half, unsaid, high = (
+        Analyzer(segmenter=with_card(tmp_path, recipe={"settings": settings})).segment(sample[0]).outline
+        for settings in ({"level": 0.2}, {"level": 0.5}, {}, {"level": 0.8})
+    )
+    assert low.area_px > half.area_px > high.area_px
+    assert unsaid == half
+
+
 def test_a_switch_that_does_not_suit_is_refused(tmp_path):
     with pytest.raises(InputError, match="kmeans-svm has no switch for test-time augmentation or the CRF"):
         Analyzer("kmeans-svm", tta=True, crf=True)

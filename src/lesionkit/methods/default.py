@@ -79,7 +79,8 @@ def network_outline(
         refined = stages.refined(look.view.pixels, look.values)
         show("crf", refined)
         outline = (
-            _look(photo, Target(look.view.box, outline.box.centre), look.view, refined).outline or outline
+            _look(photo, Target(look.view.box, outline.box.centre), look.view, refined, model).outline
+            or outline
         )
     chances = Grid(cv2.convertScaleAbs(look.values, alpha=255), look.view.box)
     return Found(outline, confidence, ("several_lesions",) if look.several else (), map=chances)
@@ -90,7 +91,7 @@ def look_for_lesion(photo: Photo, target: Target, model: Model, mapper: Mapper |
     mapper, region = mapper or Stages(model).mapped, target.region
     size = working_size(region, model.card.input_size)
     view = photo.view(size, region)
-    first = _look(photo, target, view, mapper(view.pixels))
+    first = _look(photo, target, view, mapper(view.pixels), model)
     if first.outline is None:
         return first
     lesion = first.outline.box
@@ -104,18 +105,18 @@ def look_for_lesion(photo: Photo, target: Target, model: Model, mapper: Mapper |
     values = weight * mapper(close.pixels) + (1 - weight) * Grid(first.values, view.box).over(
         close.box, close.size
     )
-    second = _look(photo, Target(close.box, lesion.centre), close, values)
+    second = _look(photo, Target(close.box, lesion.centre), close, values, model)
     if second.outline is None or cut_by(close.box, second.outline, region):
         return first
     return replace(second, several=first.several)
 
 
-def _look(photo: Photo, target: Target, view: View, values: LesionMap) -> Look:
+def _look(photo: Photo, target: Target, view: View, values: LesionMap, model: Model) -> Look:
     if view.opaque is not None:
         values = values * view.opaque
     # A faint lesion still stands out from its skin, though the network gives none of it even odds.
     peak = float(values.max())
-    level = peak / 2 if peak >= _FAINTEST else 1.0
+    level = peak * model.card.recipe.get("settings", {}).get("level", 0.5) if peak >= _FAINTEST else 1.0
     point = None if target.point is None else view.to_view(target.point)
     region, rivals = choose_region(values > level, point)
     near = cv2.dilate(region.view(np.uint8), np.ones((3, 3), np.uint8))

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Annotated
 
 import cv2
 import numpy as np
+from pydantic import Field
 from torch import Tensor, nn
 
 from lesionkit.clean.black_hat import inpaint_hair
@@ -79,6 +81,8 @@ class OutlineTask(Task):
     """The chance that an example is photographed badly."""
     detail: float = 1.0
     """Photos are kept at this multiple of the recipe's size, so that close-ups stay sharp."""
+    level: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    """The outline runs where the map falls to this share of its peak. It does not change what is learned."""
 
     needs = "a mask"
 
