@@ -20,7 +20,7 @@ from lesionkit.train.corpus import FOLDER
 from lesionkit.train.recipe import read_recipe
 from lesionkit.train.run import train
 from lesionkit.train.store import Sample
-from lesionkit.train.tasks.diagnosis import DiagnosisTask, misranked
+from lesionkit.train.tasks.diagnosis import DiagnosisTask
 
 
 def case(diagnosis, folder="a", number=0, **facts):
@@ -73,24 +73,6 @@ def test_the_loss_rewards_any_diagnosis_that_a_partial_label_allows(tiny):
     mel, nv, _, _, bkl, *_ = (task.loss(6 * row[None], benign, torch.zeros(1, 8)) for row in torch.eye(8))
     assert nv == pytest.approx(bkl)
     assert mel > 10 * nv
-
-
-def test_the_ranking_loss_wants_melanomas_above_the_rest_and_ignores_what_may_be_either():
-    either = Case("a", Path("a"), malignant=True)
-    possible = torch.from_numpy(np.array([c.possible() for c in (case("mel"), case("nv"), either)]))
-
-    def loss(*odds, rows=slice(None)):
-        return misranked(torch.outer(torch.tensor(odds), torch.eye(8)[0])[rows], possible[rows]).item()
-
-    assert loss(3.0, -3.0, 0.0) < 0.01 < 5 < loss(-3.0, 3.0, 0.0)
-    assert loss(1.0, 0.0, 9.0) == pytest.approx(loss(6.0, 5.0, -9.0))
-    assert loss(1.0, 2.0, 3.0, rows=slice(1, None)) == 0
-
-
-def test_camera_photos_can_be_drawn_less_often(tiny):
-    task = DiagnosisTask(replace(tiny, task="diagnosis", network="pooled"), camera_weight=0.25)
-    drawn = task.chances([case(name, kind=kind) for kind in (None, "camera") for name in ("mel", "nv")])
-    assert drawn[2:] == pytest.approx(drawn[:2] / 4)
 
 
 def test_the_threshold_serves_the_hardest_source_and_rests_on_a_hundred_melanomas():

@@ -58,10 +58,6 @@ class DiagnosisTask(Task):
     """Cases with this value in this column are not used."""
     faults: float = 0.0
     """The chance that an example is photographed badly."""
-    camera_weight: float = 1.0
-    """Camera photos are drawn this many times as often as their sources' sizes would have it."""
-    ranking: float = 0.0
-    """The weight of a further loss, which wants each melanoma of a batch above each of its other lesions."""
     allowance: float = 1.0
     """The threshold is multiplied by this, for clinics whose melanomas are harder than any here."""
 
@@ -99,8 +95,7 @@ class DiagnosisTask(Task):
         return NETWORKS[self.recipe.network](self.recipe, len(DIAGNOSES))
 
     def chances(self, cases: Sequence[Case]) -> np.ndarray:
-        weights = [self.camera_weight if case.kind == "camera" else 1.0 for case in cases]
-        return mix.chances(cases, self.source_column) * weights
+        return mix.chances(cases, self.source_column)
 
     def example(self, train: Store, index: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
         sample = train[index]
@@ -122,7 +117,6 @@ class DiagnosisTask(Task):
         possible, leaning, *taught = targets
         logs = (output + leaning).log_softmax(1)
         surprise = -logs.masked_fill(~possible, -1e4).logsumexp(1).mean() - _SMOOTHING * logs.mean()
-        surprise = surprise + self.ranking * misranked(logs, possible)
         if not taught:
             return surprise
         own, wanted = ((logits / _TEMPERATURE).log_softmax(1) for logits in (output, taught[0]))
@@ -159,13 +153,6 @@ class DiagnosisTask(Task):
             "calibration_error": calibration_error(melanoma, probabilities[:, 0]),
         }
         return replace(card, scores={name: value for name, value in scores.items() if np.isfinite(value)})
-
-
-def misranked(logs: Tensor, possible: Tensor) -> Tensor:
-    """A smooth stand-in for one minus the batch's melanoma AUC. A case that may be either is left out."""
-    odds = logs[:, 0] - logs[:, 1:].logsumexp(1)
-    gaps = odds[~possible[:, 0], None] - odds[~possible[:, 1:].any(1)]
-    return functional.softplus(gaps).sum() / max(gaps.numel(), 1)
 
 
 def _balanced(cases: Sequence[Case], odds: np.ndarray) -> float:
