@@ -67,7 +67,7 @@ def gather(
         tests += [case for case in dataset.cases if case.split == "test"]
         licences.append(f"{dataset.name}: {dataset.licence or 'licence not stated'}")
 
-    if recipe.task in ("outline", "detection"):
+    if recipe.task == "outline":  # Reordering a detector's cases would keep its stored runs from resuming.
         cases.sort(key=lambda case: case.mask is None)  # Of two copies, the first is kept.
     cases = keep(cases, _apart_from(tests, cases), "as a test split has the photo, its patient or its lesion")
     if recipe.drop_duplicates:
